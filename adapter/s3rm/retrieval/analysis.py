@@ -1,0 +1,88 @@
+"""Turns Korean and English text into index terms.
+
+English words are stemmed. Korean attaches particles and endings to its words, so a run of
+Hangul gives its first syllable and every pair of neighbours, which needs no dictionary.
+"""
+
+import re
+import unicodedata
+from collections import Counter
+from functools import lru_cache
+from itertools import chain
+
+import tantivy
+
+from s3rm.retrieval.vocabulary import ENGLISH_STOP_WORDS, KOREAN_STOP_WORDS, KOREAN_SUFFIXES
+
+_SYLLABLES = "가-힣\u3040-\u30ff\u4e00-\u9fff"
+_PART = rf"[^\W_{_SYLLABLES}]+"
+_WORD = re.compile(rf"[{_SYLLABLES}]+|{_PART}(?:(?:[-.']|_+|::){_PART})*(?:(?:\+\+|#)(?![a-z\d]))?")
+_PARTS = re.compile(_PART)
+_SYLLABLE = re.compile(f"[{_SYLLABLES}]")
+_IDENTIFIER = re.compile(r"[^\W\d].*\d|.*(?:_|::|\+\+|#)|0x|(?=.*[a-f])[\da-f]{7,}$")
+_CASE_CHANGE = re.compile(r"(?<=[a-z]{2})(?=[A-Z][a-z])")
+_CONTRACTION = re.compile(r"'(?:s|re|ve|ll|d|m)$")
+_SUFFIX = re.compile(f"(?<=..)(?:{'|'.join(KOREAN_SUFFIXES)})$")
+_LONGEST_TERM = 80
+_STEMMER = (
+    tantivy.TextAnalyzerBuilder(tantivy.Tokenizer.raw())
+    .filter(tantivy.Filter.ascii_fold())
+    .filter(tantivy.Filter.stemmer("english"))
+    .build()
+)
+
+
+def normalise(text: str) -> str:
+    return unicodedata.normalize("NFKC", text).replace("\N{RIGHT SINGLE QUOTATION MARK}", "'")
+
+
+def words(text: str) -> list[str]:
+    """Lower-case words, split where the script changes; `std::vector` and `c++` stay whole."""
+    return _WORD.findall(normalise(text).lower())
+
+
+def count_terms(text: str) -> Counter[str]:
+    return Counter(chain.from_iterable(map(_terms_of_token, normalise(text).split())))
+
+
+def is_korean(word: str) -> bool:
+    return _SYLLABLE.match(word) is not None
+
+
+def is_identifier(word: str) -> bool:
+    """True of names such as `exp11`, `o_direct` and a commit hash, but not of `10ms`."""
+    return _IDENTIFIER.match(word) is not None
+
+
+def base_form(word: str) -> str:
+    """The word as a person would list it: without its Korean particle or English 's."""
+    return (_SUFFIX if is_korean(word) else _CONTRACTION).sub("", word)
+
+
+def is_stop_word(word: str) -> bool:
+    stop_words = KOREAN_STOP_WORDS if is_korean(word) else ENGLISH_STOP_WORDS
+    return word in stop_words or base_form(word) in stop_words
+
+
+def terms_of_word(word: str) -> list[str]:
+    """The first term of a word that is not Korean stands for the whole word."""
+    if is_korean(word):
+        return [word[0], *(word[i : i + 2] for i in range(len(word) - 1))]
+    word = _CONTRACTION.sub("", word)[:_LONGEST_TERM]
+    parts = _PARTS.findall(word)
+    if parts == [word]:
+        return [_stem(word)]
+    return [word, *map(_stem, parts)]
+
+
+@lru_cache(maxsize=30_000)
+def _terms_of_token(token: str) -> tuple[str, ...]:
+    found = words(token)
+    humps = _CASE_CHANGE.sub(" ", token)
+    if humps != token:
+        found += [word for word in words(humps) if word not in found]
+    return tuple(chain.from_iterable(map(terms_of_word, found)))
+
+
+def _stem(word: str) -> str:
+    return _STEMMER.analyze(word)[0] if word.isalpha() else word

@@ -1,0 +1,157 @@
+"""The Lessons' words as an inverted index with BM25.
+
+Every statistic describes the Lessons held now. A segmented index counts deleted documents
+until it merges, so two adapters with different pasts would rank differently and break cursors.
+"""
+
+import json
+import math
+from array import array
+from bisect import bisect_left, insort
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping
+from functools import partial
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from s3rm.bundle import ROOT
+from s3rm.retrieval.analysis import count_terms
+from s3rm.retrieval.results import Mask, Scores
+
+_SCHEMA = json.loads((ROOT / "schema" / "lesson.schema.json").read_bytes())
+TEXT_FIELDS: tuple[str, ...] = tuple(
+    name for name in _SCHEMA["x-core-fields"] if "enum" not in _SCHEMA["properties"][name]
+)
+
+_SATURATION = 1.2
+_LENGTH_EFFECT = 0.75
+_COUNT_BITS = 8
+_HIGHEST_COUNT = (1 << _COUNT_BITS) - 1
+
+
+class Document(NamedTuple):
+    """All the searchable text of one Lesson."""
+
+    id: str
+    fields: Mapping[str, str]
+    citations: str
+
+    @classmethod
+    def of(cls, lesson: Mapping[str, Any]) -> "Document":
+        cited = (
+            entry.get(name)
+            for entry in lesson.get("citations", ())
+            for name in ("citation", "url", "note")
+        )
+        fields = {name: lesson[name] for name in TEXT_FIELDS if lesson.get(name)}
+        return cls(lesson.get("id", ""), fields, "\n".join(filter(None, cited)))
+
+    def prose(self) -> str:
+        return "\n".join(self.fields.values())
+
+    def text(self) -> str:
+        return f"{self.id}\n{self.prose()}\n{self.citations}"
+
+    def terms(self) -> Counter[str]:
+        """A word of the title counts twice."""
+        return count_terms(f"{self.fields.get('title', '')}\n{self.text()}")
+
+
+class Match(NamedTuple):
+    bm25: Scores
+    coverage: Scores
+    """The summed weight of the terms that each Lesson has at all."""
+
+
+class Corpus:
+    """Gives each Lesson a slot, a small number that indexes arrays of scores."""
+
+    def __init__(self) -> None:
+        self.ids: list[str] = []
+        self.slots: dict[str, int] = {}
+        self.documents: dict[int, Document] = {}
+        self._free_slots: list[int] = []
+        self._lengths = array("I")
+        self._total_length = 0
+        # A posting packs a slot above a count, so each list is sorted by slot.
+        self._postings: defaultdict[str, array[int]] = defaultdict(partial(array, "I"))
+
+    def put(self, document: Document) -> int:
+        slot = self.slots.get(document.id)
+        if slot is not None and self.documents[slot] == document:
+            return slot
+        self.remove(document.id)
+        if self._free_slots:
+            slot, add = self._free_slots.pop(), insort
+        else:
+            slot, add = len(self.ids), array.append  # type: ignore[assignment]
+            self.ids.append("")
+            self._lengths.append(0)
+        terms, postings, base = document.terms(), self._postings, slot << _COUNT_BITS
+        for term, count in terms.items():
+            add(postings[term], base | (count if count < _HIGHEST_COUNT else _HIGHEST_COUNT))
+        self.ids[slot], self.slots[document.id], self.documents[slot] = document.id, slot, document
+        self._lengths[slot] = terms.total()
+        self._total_length += self._lengths[slot]
+        return slot
+
+    def remove(self, lesson_id: str) -> int | None:
+        slot = self.slots.pop(lesson_id, None)
+        if slot is None:
+            return None
+        for term in self.documents.pop(slot).terms():
+            postings = self._postings[term]
+            del postings[bisect_left(postings, slot << _COUNT_BITS)]
+            if not postings:
+                del self._postings[term]
+        self._total_length -= self._lengths[slot]
+        self._free_slots.append(slot)
+        return slot
+
+    def frequency(self, term: str) -> int:
+        return len(self._postings.get(term, ()))
+
+    def rarity(self, term: str) -> float:
+        """Inverse document frequency."""
+        return math.log((_coarse(len(self.slots)) + 1) / (max(self.frequency(term), 1) + 0.5))
+
+    def having_all(self, terms: Iterable[str]) -> Mask:
+        wanted = set(terms)
+        slots = self._joined(wanted) >> _COUNT_BITS
+        found: Mask = np.bincount(slots, minlength=len(self.ids)) == max(len(wanted), 1)
+        return found
+
+    def match(self, weights: Mapping[str, float]) -> Match:
+        postings = self._joined(weights)
+        slots, counts = postings >> _COUNT_BITS, postings & _HIGHEST_COUNT
+        weight = np.repeat(list(weights.values()), np.fromiter(map(self.frequency, weights), int))
+        gain = weight * _saturated(counts, self._damping(np.array(self._lengths))[slots])
+        return Match(self._sum(slots, gain), self._sum(slots, weight))
+
+    def own_score(self, weights: Mapping[str, float], terms: Counter[str]) -> float:
+        """The BM25 that a text with these terms would get."""
+        counts = np.array([terms[term] for term in weights])
+        damping = self._damping(np.array([terms.total()]))
+        return float(np.dot(list(weights.values()), _saturated(counts, damping)))
+
+    def _joined(self, terms: Iterable[str]) -> NDArray[np.int64]:
+        joined = b"".join(self._postings.get(term, b"") for term in terms)
+        return np.frombuffer(joined, np.uint32).astype(np.int64)
+
+    def _damping(self, lengths: NDArray[np.int64]) -> Scores:
+        usual = _coarse(self._total_length / max(len(self.slots), 1))
+        return _SATURATION * (1 - _LENGTH_EFFECT + _LENGTH_EFFECT / usual * lengths)
+
+    def _sum(self, slots: NDArray[np.int64], values: Scores) -> Scores:
+        return np.bincount(slots, values, len(self.ids)).astype(np.float64)
+
+
+def _saturated(counts: NDArray[np.int64], damping: Scores) -> Scores:
+    return counts * (_SATURATION + 1) / (counts + damping)
+
+
+def _coarse(value: float) -> float:
+    """Rounds up in steps of 9%, so that an unrelated write seldom moves any score."""
+    return float(2 ** (math.ceil(math.log2(max(value, 1)) * 8) / 8))

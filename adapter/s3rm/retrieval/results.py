@@ -1,0 +1,48 @@
+"""What a search gives back, and the one way that scores become an order."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import groupby, islice
+from typing import NamedTuple, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+Allowed: TypeAlias = Callable[[str], bool] | None
+Scores: TypeAlias = NDArray[np.float64]
+"""One number for each slot of the corpus."""
+Mask: TypeAlias = NDArray[np.bool_]
+
+
+class Hit(NamedTuple):
+    id: str
+    score: float
+    basis: str = "lexical_overlap"
+    shared_terms: tuple[str, ...] = ()
+    matched_facets: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Ranking:
+    hits: Sequence[Hit]
+    scanned: int
+    scan_limit: int
+    partial: bool
+    effective_mode: str
+    semantic_status: str
+    ranking_version: str
+    retrieval_generation: str | None = None
+
+
+def best_slots(scores: Scores, ids: Sequence[str], allowed: Allowed, limit: int) -> list[int]:
+    """The allowed slots with a positive score: best first, equal scores by Lesson ID."""
+    ordered = _in_order(scores, ids)
+    return list(islice((s for s in ordered if allowed is None or allowed(ids[s])), limit))
+
+
+def _in_order(scores: Scores, ids: Sequence[str]) -> Iterator[int]:
+    slots = np.flatnonzero(scores > 0)
+    slots = slots[np.argsort(-scores[slots])]
+    pairs = zip(scores[slots].tolist(), slots.tolist(), strict=True)
+    for _, tied in groupby(pairs, key=lambda pair: pair[0]):
+        yield from sorted((slot for _, slot in tied), key=ids.__getitem__)
