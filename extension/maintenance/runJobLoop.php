@@ -1,0 +1,76 @@
+<?php
+
+declare( strict_types = 1 );
+
+namespace S3ResearchMemory\Maintenance;
+
+use MediaWiki\Maintenance\Maintenance;
+use S3ResearchMemory\Storage\WriteLock;
+
+final class RunJobLoop extends Maintenance {
+
+	private const JOBS_AT_A_TIME = 5;
+	private const IDLE_MICROSECONDS = 1_000_000;
+	private const STATUS_SECONDS = 5;
+
+	private bool $stopping = false;
+
+	public function __construct() {
+		parent::__construct();
+		$this->requireExtension( 'S3ResearchMemory' );
+		$this->addDescription( 'Runs jobs, and picks up Lessons changed by scripts that skip hooks, until SIGTERM.' );
+		$this->addOption( 'status', 'A file to rewrite while the loop is alive', true, true );
+		$this->addOption( 'compare-seconds', 'How often to compare derived tables with pages (60)', false, true );
+	}
+
+	public function execute(): void {
+		if ( function_exists( 'pcntl_signal' ) ) {
+			pcntl_async_signals( true );
+			foreach ( [ SIGTERM, SIGINT ] as $signal ) {
+				pcntl_signal( $signal, fn () => $this->stopping = true );
+			}
+		}
+		$compared = $reported = 0;
+		while ( !$this->stopping ) {
+			if ( time() - $reported >= self::STATUS_SECONDS ) {
+				$this->writeStatus();
+				$reported = time();
+			}
+			if ( time() - $compared >= (int)$this->getOption( 'compare-seconds', 60 ) ) {
+				$compared = $this->catchUp() ? time() : 0;
+			}
+			if ( !WriteLock::during( $this->runSomeJobs( ... ) ) && $compared ) {
+				usleep( self::IDLE_MICROSECONDS );
+			}
+		}
+	}
+
+	private function runSomeJobs(): bool {
+		$services = $this->getServiceContainer();
+		// This process lives long, and other processes create and delete pages.
+		$services->getLinkCache()->clear();
+		return (bool)$services->getJobRunner()->run( [ 'maxJobs' => self::JOBS_AT_A_TIME, 'maxTime' => 1 ] )['jobs'];
+	}
+
+	/** @return bool Whether it finished before the status file was due */
+	private function catchUp(): bool {
+		$services = $this->getServiceContainer();
+		$deadline = time() + self::STATUS_SECONDS;
+		foreach ( $services->get( 'S3RM.LessonTables' )->outOfDate() as $id ) {
+			if ( $this->stopping || time() > $deadline ) {
+				return false;
+			}
+			WriteLock::during( static fn () => $services->get( 'S3RM.Projector' )->changed( $id ) );
+		}
+		return true;
+	}
+
+	private function writeStatus(): void {
+		$path = $this->getOption( 'status' );
+		if ( !file_put_contents( "$path.new", wfTimestamp( TS_ISO_8601 ) . "\n" ) || !rename( "$path.new", $path ) ) {
+			$this->fatalError( "Cannot write the status file $path." );
+		}
+	}
+}
+
+return RunJobLoop::class;

@@ -1,0 +1,72 @@
+<?php
+
+declare( strict_types = 1 );
+
+namespace S3ResearchMemory\Gate;
+
+use MediaWiki\Content\Content;
+use MediaWiki\Content\Renderer\ContentParseParams;
+use MediaWiki\Content\Transform\PreSaveTransformParams;
+use MediaWiki\Content\WikitextContent;
+use MediaWiki\Content\WikitextContentHandler;
+use MediaWiki\Html\Html;
+use MediaWiki\MediaWikiServices;
+use MediaWiki\Parser\ParserOutput;
+use S3ResearchMemory\Format\PageReader;
+use S3ResearchMemory\Format\PageWriter;
+use S3ResearchMemory\Model\Refusal;
+use S3ResearchMemory\Rules\Secrets;
+
+/**
+ * Wikitext, except that a Lesson's values are never treated as wikitext.
+ * Lessons keep the wikitext model because Page Forms and Semantic MediaWiki need it.
+ */
+final class LessonAwareWikitextHandler extends WikitextContentHandler {
+
+	/** Replaces the transform that would expand "~~~~" and "{{subst:}}" in a raw edit. */
+	public function preSaveTransform( Content $content, PreSaveTransformParams $pstParams ): Content {
+		$page = $pstParams->getPage();
+		if ( $page->getNamespace() !== NS_LESSON ) {
+			return parent::preSaveTransform( $content, $pstParams );
+		}
+		$edit = MediaWikiServices::getInstance()->get( 'S3RM.PersonalEdit' );
+		return new WikitextContent( $edit->prepare( $page->getDBkey(), $content->getText(), $pstParams->getUser() ) );
+	}
+
+	/** @inheritDoc Every save changes "updated_at", which would make all but the last edit impossible to undo. */
+	public function getUndoContent( Content $current, Content $undo, Content $undoAfter, $undoIsLatest = false ) {
+		if ( !$current->equals( $undo ) && $current instanceof WikitextContent ) {
+			try {
+				$time = [ 'updated_at' => PageReader::read( $current->getText() )->fields['updated_at'] ];
+				[ $undo, $undoAfter ] = array_map(
+					static fn ( Content $side ) => new WikitextContent(
+						PageWriter::write( PageReader::read( $side->serialize() )->with( $time ) )
+					),
+					[ $undo, $undoAfter ]
+				);
+			} catch ( Refusal ) {
+				return parent::getUndoContent( $current, $undo, $undoAfter, $undoIsLatest );
+			}
+		}
+		return parent::getUndoContent( $current, $undo, $undoAfter, $undoIsLatest );
+	}
+
+	/** An imported page may hold unescaped text, so the parser gets the page as it would be saved. */
+	protected function fillParserOutput( Content $content, ContentParseParams $cpoParams, ParserOutput &$parserOutput ): void {
+		if ( $cpoParams->getPage()->getNamespace() === NS_LESSON ) {
+			try {
+				$lesson = PageReader::read( $content->getText() );
+				Refusal::throwIfAny( Secrets::problems( $lesson ), Secrets::CODE );
+				$content = new WikitextContent( PageWriter::write( $lesson ) );
+			} catch ( Refusal $refusal ) {
+				$language = $cpoParams->getParserOptions()->getUserLang();
+				$parserOutput->setRawText( Html::errorBox(
+					wfMessage( 's3rm-unreadable-page' )->inLanguage( $language )
+						->plaintextParams( RefusalMessage::describe( $refusal, $language ) )->escaped()
+				) );
+				return;
+			}
+		}
+		parent::fillParserOutput( $content, $cpoParams, $parserOutput );
+	}
+}

@@ -1,0 +1,44 @@
+<?php
+
+declare( strict_types = 1 );
+
+namespace S3ResearchMemory\Gate;
+
+use MediaWiki\User\UserIdentity;
+use S3ResearchMemory\Format\PageReader;
+use S3ResearchMemory\Format\PageWriter;
+use S3ResearchMemory\Model\Refusal;
+use S3ResearchMemory\Rules\Stamping;
+use S3ResearchMemory\Storage\LessonStore;
+use S3ResearchMemory\Storage\Revisions;
+
+/** Turns what a person submitted into the text to store: escaped, in order and stamped. It judges nothing. */
+final class PersonalEdit {
+
+	public function __construct(
+		private readonly SaveIntent $intent,
+		private readonly LessonStore $store,
+		private readonly Revisions $revisions
+	) {
+	}
+
+	public function prepare( string $id, string $submitted, UserIdentity $user ): string {
+		if ( !$this->intent->isPersonal() ) {
+			return $submitted;
+		}
+		$text = rtrim( str_replace( "\r\n", "\n", $submitted ) );
+		if ( $this->revisions->hasText( $id, $text ) ) {
+			return $text;
+		}
+		try {
+			$draft = PageReader::read( $text );
+		} catch ( Refusal ) {
+			// The gate reads it again and says what is wrong.
+			return $text;
+		}
+		$parent = $this->store->find( $id );
+		$stamping = new Stamping( $this->store->baseline( $parent ), $user->getName(), (int)wfTimestamp() );
+		$lesson = $stamping->complete( $draft, $id );
+		return $parent?->lesson?->equals( $lesson ) ? $parent->text : PageWriter::write( $lesson );
+	}
+}

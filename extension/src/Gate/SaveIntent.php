@@ -1,0 +1,54 @@
+<?php
+
+declare( strict_types = 1 );
+
+namespace S3ResearchMemory\Gate;
+
+use LogicException;
+use S3ResearchMemory\Signing\SignedRequest;
+
+/** Tells the gate what MediaWiki's hook cannot: on what grounds the save in progress is asked for. */
+final class SaveIntent {
+
+	private ?SignedRequest $signed = null;
+	private int $time = 0;
+	private bool $import = false;
+
+	/** @param int $time The time that the operation stamped */
+	public function signedBy( SignedRequest $signed, int $time, callable $save ): mixed {
+		[ $this->signed, $this->time ] = [ $signed, $time ];
+		try {
+			return $save();
+		} finally {
+			$this->signed = null;
+		}
+	}
+
+	public function asOperatorImport( callable $save ): mixed {
+		if ( MW_ENTRY_POINT !== 'cli' ) {
+			throw new LogicException( "The operator's import runs only on the command line" );
+		}
+		$this->import = true;
+		try {
+			return $save();
+		} finally {
+			$this->import = false;
+		}
+	}
+
+	public function signedRequest(): ?SignedRequest {
+		return $this->signed;
+	}
+
+	public function time(): int {
+		return $this->time;
+	}
+
+	public function isOperatorImport(): bool {
+		return $this->import;
+	}
+
+	public function isPersonal(): bool {
+		return !$this->signed && !$this->import;
+	}
+}

@@ -1,0 +1,112 @@
+<?php
+
+declare( strict_types = 1 );
+
+namespace S3ResearchMemory\Model;
+
+/**
+ * A Lesson's normalised values, with every field present and in page order.
+ * It may break the rules; Rules\Validity says whether it does.
+ */
+final class Lesson {
+
+	/**
+	 * @param array<string,string> $fields
+	 * @param array[] $citations
+	 * @param array[] $verifications
+	 * @param array[] $relations
+	 */
+	private function __construct(
+		public readonly array $fields,
+		public readonly array $citations,
+		public readonly array $verifications,
+		public readonly array $relations
+	) {
+	}
+
+	/** @throws Refusal For an unknown field or a value of the wrong type */
+	public static function fromArray( array $values ): self {
+		$problems = [];
+		$complete = self::complete( $values, Schema::root(), '', $problems );
+		Refusal::throwIfAny( $problems );
+		$lists = array_intersect_key( $complete, Schema::lists() );
+		return new self( array_diff_key( $complete, $lists ), ...$lists );
+	}
+
+	public function toArray(): array {
+		return $this->fields + $this->lists();
+	}
+
+	/** @return array<string,array[]> */
+	public function lists(): array {
+		return [
+			'citations' => $this->citations,
+			'verifications' => $this->verifications,
+			'relations' => $this->relations,
+		];
+	}
+
+	public function id(): string {
+		return $this->fields['id'];
+	}
+
+	public function equals( self $other ): bool {
+		return $this->toArray() === $other->toArray();
+	}
+
+	/** @param array $changes Fields, or whole lists, to replace */
+	public function with( array $changes ): self {
+		// Only the changes are normalised, as a full Lesson has thousands of values.
+		$values = array_intersect_key( self::fromArray( $changes )->toArray(), $changes ) + $this->toArray();
+		$lists = array_intersect_key( $values, $this->lists() );
+		return new self( array_replace( $this->fields, array_diff_key( $values, $lists ) ), ...$lists );
+	}
+
+	public function withEntry( string $list, array $entry ): self {
+		return $this->with( [ $list => [ ...$this->lists()[$list], $entry ] ] );
+	}
+
+	public function evidence( string $evidenceId ): ?array {
+		foreach ( $this->citations as $evidence ) {
+			if ( $evidence['evidence_id'] === $evidenceId ) {
+				return $evidence;
+			}
+		}
+		return null;
+	}
+
+	public function relation( string $relation, string $target ): ?array {
+		foreach ( $this->relations as $entry ) {
+			if ( $entry['relation'] === $relation && $entry['to_lesson'] === $target ) {
+				return $entry;
+			}
+		}
+		return null;
+	}
+
+	/** @param Problem[] &$problems */
+	private static function complete( mixed $value, array $rule, string $path, array &$problems ): string|array {
+		$empty = $rule['type'] === 'string' ? '' : [];
+		$value ??= $empty;
+		if ( gettype( $value ) !== gettype( $empty ) || ( $rule['type'] === 'array' && !array_is_list( $value ) ) ) {
+			$problems[] = new Problem( 'type', $path, [ $rule['type'] ] );
+			$value = $empty;
+		}
+		if ( is_string( $value ) ) {
+			$text = $value === '' ? '' : Text::normalise( $value );
+			return ( $rule['format'] ?? '' ) === 'date-time' ? Time::normalise( $text ) : $text;
+		}
+		$result = [];
+		if ( $rule['type'] === 'array' ) {
+			foreach ( $value as $index => $item ) {
+				$result[] = self::complete( $item, $rule['items'], Path::item( $path, $index ), $problems );
+			}
+			return $result;
+		}
+		array_push( $problems, ...Path::unknownMembers( $value, $rule['properties'], $path ) );
+		foreach ( $rule['properties'] as $name => $memberRule ) {
+			$result[$name] = self::complete( $value[$name] ?? null, $memberRule, Path::member( $path, $name ), $problems );
+		}
+		return $result;
+	}
+}

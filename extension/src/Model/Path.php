@@ -1,0 +1,30 @@
+<?php
+
+declare( strict_types = 1 );
+
+namespace S3ResearchMemory\Model;
+
+/** Names a value inside a Lesson or a request, such as "citations[2].url". */
+final class Path {
+
+	/** Shorter than any credential, in case one was pasted where a name belongs. */
+	private const LONGEST_ECHO = 19;
+
+	public static function member( string $path, string $name ): string {
+		return $path === '' ? $name : "$path.$name";
+	}
+
+	public static function item( string $path, int $index, string $member = '' ): string {
+		return $path . "[$index]" . ( $member === '' ? '' : ".$member" );
+	}
+
+	/** @return Problem[] */
+	public static function unknownMembers( array $value, array $known, string $path ): array {
+		$problems = [];
+		foreach ( array_keys( array_diff_key( $value, $known ) ) as $name ) {
+			$shown = mb_strimwidth( (string)$name, 0, self::LONGEST_ECHO + 1, '…' );
+			$problems[] = new Problem( 'unknown', self::member( $path, $shown ) );
+		}
+		return $problems;
+	}
+}

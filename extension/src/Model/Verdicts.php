@@ -1,0 +1,57 @@
+<?php
+
+declare( strict_types = 1 );
+
+namespace S3ResearchMemory\Model;
+
+/** What a Lesson's receipts say today about its evidence and its claims. */
+final class Verdicts {
+
+	public const UNVERIFIED = 'unverified';
+
+	private const READ_CLOSELY = [ 'full_text', 'official_abstract' ];
+
+	/** @var array<string,array> By evidence ID */
+	private readonly array $lastReceipts;
+
+	public function __construct( private readonly Lesson $lesson ) {
+		$this->lastReceipts = array_column( $lesson->verifications, null, 'evidence_id' );
+	}
+
+	/** The last receipt, unless the evidence was corrected after it. */
+	public function currentReceipt( array $evidence ): ?array {
+		$receipt = $this->lastReceipts[$evidence['evidence_id']] ?? null;
+		return $receipt && $receipt['evidence_digest'] === Digest::ofEvidence( $evidence ) ? $receipt : null;
+	}
+
+	public function verdict( array $evidence ): string {
+		return $this->currentReceipt( $evidence )['outcome'] ?? self::UNVERIFIED;
+	}
+
+	/**
+	 * @param string[] $fields
+	 * @param array[] $basis Pieces of this Lesson's evidence
+	 * @return string[] The fields that none of them backs
+	 */
+	public function unbacked( array $fields, array $basis ): array {
+		foreach ( $basis as $evidence ) {
+			$receipt = $this->currentReceipt( $evidence );
+			if ( $receipt && $receipt['outcome'] === 'supports'
+				&& in_array( $receipt['verification_basis'], self::READ_CLOSELY, true )
+			) {
+				$fields = array_diff( $fields, $receipt['claim_fields'] );
+			}
+		}
+		return array_values( $fields );
+	}
+
+	/** @return string[] The flags that follow from this Lesson alone */
+	public function flags(): array {
+		return array_keys( array_filter( [
+			// The digest is ignored, so that editing the evidence cannot hide a contradiction.
+			'contradicted' => in_array( 'contradicts', array_column( $this->lastReceipts, 'outcome' ), true ),
+			'unbacked' => $this->lesson->fields['confidence'] === 'high'
+				&& $this->unbacked( Schema::claimFields(), $this->lesson->citations ),
+		] ) );
+	}
+}

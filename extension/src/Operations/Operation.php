@@ -1,0 +1,141 @@
+<?php
+
+declare( strict_types = 1 );
+
+namespace S3ResearchMemory\Operations;
+
+use S3ResearchMemory\Model\Digest;
+use S3ResearchMemory\Model\Lesson;
+use S3ResearchMemory\Model\LessonId;
+use S3ResearchMemory\Model\Problem;
+use S3ResearchMemory\Model\Refusal;
+use S3ResearchMemory\Model\Schema;
+use S3ResearchMemory\Model\Text;
+use S3ResearchMemory\Rules\Backing;
+use S3ResearchMemory\Rules\Secrets;
+use S3ResearchMemory\Rules\Shape;
+use S3ResearchMemory\Rules\Stamping;
+use S3ResearchMemory\Signing\OperationRecord;
+use S3ResearchMemory\Signing\SignedRequest;
+
+/** An agent's request, checked for shape, as a pure function from one Lesson to the next. */
+final class Operation {
+
+	private const ACTIONS = [
+		'create' => Create::class,
+		'link' => Link::class,
+		'attach' => Attach::class,
+		'verify' => Verify::class,
+		'revise' => Revise::class,
+	];
+
+	private function __construct(
+		public readonly SignedRequest $signed,
+		public readonly string $name,
+		private readonly Action $action,
+		public readonly array $request
+	) {
+	}
+
+	/** @throws Refusal */
+	public static function from( SignedRequest $signed ): self {
+		$request = Text::normaliseAll( json_decode( $signed->request, true, 8 ) );
+		$name = is_array( $request ) ? $request['action'] ?? null : null;
+		if ( !in_array( $name, array_keys( self::ACTIONS ), true ) ) {
+			throw Refusal::of( Refusal::INVALID, 'choice', 'action', implode( ', ', array_keys( self::ACTIONS ) ) );
+		}
+		unset( $request['action'] );
+		$action = new ( self::ACTIONS[$name] )();
+		if ( $signed->kind !== $action->kind() ) {
+			throw Refusal::of( Refusal::INVALID, 'choice', 'kind', $action->kind() );
+		}
+
+		$shape = $action->shape();
+		// A core field that is sent may not be blank, although absent text otherwise is.
+		array_push( $shape['required'], ...array_intersect( array_keys( $request ), Schema::coreFields() ) );
+		$operation = new self( $signed, $name, $action, self::withoutBlanks( $request ) );
+		Refusal::throwIfAny( [
+			...iterator_to_array( Shape::problems( $request, $shape ), false ),
+			...$operation->envelopeProblems(),
+		] );
+		Refusal::throwIfAny(
+			Secrets::inValues( [ 'operation_id' => $signed->operationId, 'reason' => $request['reason'] ?? '' ] ),
+			Secrets::CODE
+		);
+		return $operation;
+	}
+
+	public function creates(): bool {
+		return $this->action instanceof Create;
+	}
+
+	/** Whether the request leaves the new Lesson's ID to the server. */
+	public function isUnnamed(): bool {
+		return $this->creates() && $this->signed->lessonId === '';
+	}
+
+	public function lessonId(): string {
+		return $this->isUnnamed()
+			? LessonId::generate( $this->request['title'], $this->signed->operationId )
+			: $this->signed->lessonId;
+	}
+
+	/** The record of this operation, not yet sealed. */
+	public function record(): OperationRecord {
+		$digest = Digest::of( [ $this->name, $this->signed->lessonId, $this->signed->expected, $this->request ] );
+		return new OperationRecord(
+			$this->signed->kind,
+			$this->isUnnamed() ? OperationRecord::UNNAMED_CREATE : $this->name,
+			$this->signed->operationId,
+			OperationRecord::shorten( hex2bin( $digest ) ),
+			$this->request['reason'] ?? ''
+		);
+	}
+
+	/**
+	 * @param Lesson|null $old The latest revision's Lesson
+	 * @param int $revisionId That revision, or 0 when there is no page
+	 * @param string $actor
+	 * @param int $now
+	 * @throws Refusal
+	 */
+	public function apply( ?Lesson $old, int $revisionId, string $actor, int $now ): Lesson {
+		$this->checkTarget( $old, $revisionId );
+		$changed = $this->action->change( $old ?? Lesson::fromArray( [] ), $this->request );
+		$new = ( new Stamping( $old, $actor, $now ) )->complete( $changed, $this->lessonId() );
+		if ( $this->creates() ) {
+			Backing::check( null, $new, $new->citations );
+		}
+		return $new;
+	}
+
+	private function checkTarget( ?Lesson $old, int $revisionId ): void {
+		$field = $this->action instanceof Link ? 'from_lesson' : 'lesson_id';
+		if ( $this->creates() ) {
+			if ( $revisionId ) {
+				throw Refusal::of( 'already_exists', 'exists', $field, $this->lessonId() );
+			}
+		} elseif ( $old === null ) {
+			throw Refusal::of( 'not_found', $revisionId ? 'unreadable' : 'no-lesson', $field, $this->lessonId() );
+		} elseif ( $this->signed->kind !== 'S3W' && $this->signed->expected !== (string)$revisionId ) {
+			$problem = new Problem( 'stale', 'expected_revision_id', [ $revisionId ] );
+			throw new Refusal( 'revision_conflict', [ $problem ], [ 'current_revision_id' => $revisionId ] );
+		}
+	}
+
+	/** @return Problem[] */
+	private function envelopeProblems(): array {
+		$values = [ 'operation_id' => $this->signed->operationId, 'lesson_id' => $this->signed->lessonId ];
+		return iterator_to_array( Shape::problems( $values, [
+			'type' => 'object',
+			'properties' => array_intersect_key( Schema::root()['$defs'], $values ),
+			'required' => $this->creates() ? [ 'operation_id' ] : array_keys( $values ),
+		] ), false );
+	}
+
+	/** So that an omitted option and an empty one are the same request. */
+	private static function withoutBlanks( array $values ): array {
+		$kept = array_filter( $values, static fn ( mixed $value ) => $value !== '' && $value !== null );
+		return array_map( static fn ( mixed $value ) => is_array( $value ) ? self::withoutBlanks( $value ) : $value, $kept );
+	}
+}

@@ -1,0 +1,42 @@
+<?php
+
+declare( strict_types = 1 );
+
+namespace S3ResearchMemory\Operations;
+
+use S3ResearchMemory\Model\Schema;
+
+/** The parts of the Lesson schema that agents may send. */
+final class RequestShapes {
+
+	private const SERVER_SET = [
+		'added_by', 'added_at', 'verification_id', 'evidence_digest', 'verified_by', 'verified_at', 'content_digest',
+	];
+
+	public static function core( bool $required ): array {
+		return [
+			'type' => 'object',
+			'properties' => array_intersect_key( Schema::fields(), array_flip( Schema::coreFields() ) ),
+			'required' => $required ? Schema::coreFields() : [],
+		];
+	}
+
+	public static function evidence(): array {
+		$rule = self::entry( 'evidence' );
+		$rule['properties']['verification_basis'] = Schema::definition( 'basis' );
+		$rule['required'] = array_diff( $rule['required'], [ 'evidence_id' ] );
+		return $rule;
+	}
+
+	public static function entry( string $definition ): array {
+		$rule = Schema::definition( $definition );
+		$rule['properties'] = array_diff_key( $rule['properties'], array_flip( self::SERVER_SET ) );
+		return $rule;
+	}
+
+	public static function requiring( array $rule, array $members ): array {
+		$rule['properties'] += $members;
+		$rule['required'] = [ ...$rule['required'], ...array_keys( $members ) ];
+		return $rule;
+	}
+}

@@ -1,0 +1,42 @@
+<?php
+
+declare( strict_types = 1 );
+
+namespace S3ResearchMemory\Operations;
+
+use S3ResearchMemory\Model\Lesson;
+use S3ResearchMemory\Model\Path;
+use S3ResearchMemory\Model\Refusal;
+use S3ResearchMemory\Model\Schema;
+use S3ResearchMemory\Rules\Backing;
+
+final class Revise implements Action {
+
+	public function kind(): string {
+		return 'S3R';
+	}
+
+	public function shape(): array {
+		return RequestShapes::requiring( RequestShapes::core( false ), [
+			'reason' => Schema::definition( 'reason' ),
+			'basis_evidence_ids' => Schema::definition( 'basis_evidence_ids' ),
+		] );
+	}
+
+	public function change( Lesson $lesson, array $request ): Lesson {
+		$basis = [];
+		foreach ( $request['basis_evidence_ids'] as $index => $evidenceId ) {
+			$path = Path::item( 'basis_evidence_ids', $index );
+			$basis[] = $lesson->evidence( $evidenceId ) ?? throw Refusal::of( Refusal::INVALID, 'no-evidence', $path );
+			if ( end( $basis )['verification_basis'] === 'not_recorded' ) {
+				throw Refusal::of( Backing::CODE, 'unrecorded-basis', $path );
+			}
+		}
+		$revised = $lesson->with( array_intersect_key( $request, $lesson->fields ) );
+		if ( $revised->equals( $lesson ) ) {
+			throw Refusal::of( Refusal::INVALID, 'no-change', 'revision' );
+		}
+		Backing::check( $lesson, $revised, $basis );
+		return $revised;
+	}
+}

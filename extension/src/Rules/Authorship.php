@@ -1,0 +1,120 @@
+<?php
+
+declare( strict_types = 1 );
+
+namespace S3ResearchMemory\Rules;
+
+use Generator;
+use S3ResearchMemory\Model\Digest;
+use S3ResearchMemory\Model\Lesson;
+use S3ResearchMemory\Model\Path;
+use S3ResearchMemory\Model\Problem;
+use S3ResearchMemory\Model\Time;
+
+/** What a person adds must carry that person's name and the present time. */
+final class Authorship {
+
+	public const CLOCK_TOLERANCE_SECONDS = 300;
+
+	public function __construct(
+		private readonly ?Lesson $old,
+		private readonly string $actor,
+		private readonly int $now,
+		private readonly Past $past
+	) {
+	}
+
+	/**
+	 * @param Lesson $new A valid Lesson
+	 * @param bool $restores Whether it is an earlier revision exactly, old "updated_at" included
+	 * @return Generator<Problem>
+	 */
+	public function problems( Lesson $new, bool $restores ): Generator {
+		if ( $this->old === null ) {
+			yield from $this->ofCreation( $new );
+		}
+		if ( !$restores ) {
+			yield from $this->ofTime( $new->fields['updated_at'], 'updated_at', $new->fields['created_at'] );
+		}
+		foreach ( $new->lists() as $list => $entries ) {
+			foreach ( $entries as $index => $entry ) {
+				if ( in_array( $entry, $this->old?->lists()[$list] ?? [], true ) ) {
+					continue;
+				}
+				$problems = iterator_to_array( $this->ofEntry( $list, $entry, Path::item( $list, $index ), $new ), false );
+				// The history is read last, as it can be long.
+				if ( $problems && !$this->past->hadEntry( $list, $entry ) ) {
+					yield from $problems;
+				}
+			}
+		}
+	}
+
+	private function ofCreation( Lesson $new ): Generator {
+		foreach ( Stamping::NEW_LESSON as $field => $value ) {
+			if ( $new->fields[$field] !== $value ) {
+				yield new Problem( 'managed', $field );
+			}
+		}
+		yield from $this->ofStamp( $new->fields, 'author', 'created_at', '' );
+	}
+
+	private function ofEntry( string $list, array $entry, string $path, Lesson $new ): Generator {
+		if ( $list === 'verifications' ) {
+			yield from $this->ofReceipt( $entry, $path, $new );
+			return;
+		}
+		$before = $list === 'citations'
+			? $this->old?->evidence( $entry['evidence_id'] )
+			: $this->correctedRelation( $entry, $new );
+		if ( ( $entry['verification_basis'] ?? '' ) === 'not_recorded'
+			&& ( $before['verification_basis'] ?? '' ) !== 'not_recorded'
+		) {
+			yield new Problem( 'not-recorded', "$path.verification_basis" );
+		}
+		if ( !$before || $before['added_by'] !== $entry['added_by'] || $before['added_at'] !== $entry['added_at'] ) {
+			yield from $this->ofStamp( $entry, 'added_by', 'added_at', $path );
+		}
+	}
+
+	/** The old relation to the same Lesson that this one takes the place of. */
+	private function correctedRelation( array $entry, Lesson $new ): ?array {
+		$same = $this->old?->relation( $entry['relation'], $entry['to_lesson'] );
+		foreach ( $same ? [] : $this->old->relations ?? [] as $before ) {
+			if ( $before['to_lesson'] === $entry['to_lesson']
+				&& !$new->relation( $before['relation'], $before['to_lesson'] )
+			) {
+				return $before;
+			}
+		}
+		return $same;
+	}
+
+	private function ofReceipt( array $receipt, string $path, Lesson $new ): Generator {
+		yield from $this->ofStamp( $receipt, 'verified_by', 'verified_at', $path );
+		if ( $receipt['evidence_digest'] !== Digest::ofEvidence( $new->evidence( $receipt['evidence_id'] ) ) ) {
+			yield new Problem( 'managed', "$path.evidence_digest" );
+		}
+		$readings = [ Digest::ofContent( $new ), Digest::ofContent( $this->old ?? $new ) ];
+		if ( !in_array( $receipt['content_digest'], $readings, true ) ) {
+			yield new Problem( 'managed', "$path.content_digest" );
+		}
+	}
+
+	private function ofStamp( array $values, string $by, string $at, string $path ): Generator {
+		if ( $values[$by] !== $this->actor ) {
+			yield new Problem( 'actor', Path::member( $path, $by ), [ $this->actor ] );
+		}
+		yield from $this->ofTime( $values[$at], Path::member( $path, $at ) );
+	}
+
+	private function ofTime( string $time, string $path, string $created = '' ): Generator {
+		$unix = Time::parse( $time );
+		$previous = Time::parse( $this->old->fields['updated_at'] ?? $created ) ?? 0;
+		if ( abs( $unix - $this->now ) > self::CLOCK_TOLERANCE_SECONDS ) {
+			yield new Problem( 'not-now', $path, [ Time::format( $this->now ) ] );
+		} elseif ( $unix < $previous && $previous <= $this->now + self::CLOCK_TOLERANCE_SECONDS ) {
+			yield new Problem( 'backwards', $path, [ Time::format( $previous ) ] );
+		}
+	}
+}

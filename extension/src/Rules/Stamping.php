@@ -1,0 +1,97 @@
+<?php
+
+declare( strict_types = 1 );
+
+namespace S3ResearchMemory\Rules;
+
+use S3ResearchMemory\Model\Digest;
+use S3ResearchMemory\Model\Lesson;
+use S3ResearchMemory\Model\LessonId;
+use S3ResearchMemory\Model\Schema;
+use S3ResearchMemory\Model\Time;
+
+/** Fills in what is the server's to set. A value already there stays, for the rules to judge. */
+final class Stamping {
+
+	public const NEW_LESSON = [ 'record_origin' => 'lab', 'review_state' => 'draft', 'reviewer' => '' ];
+
+	private readonly string $time;
+
+	public function __construct( private readonly ?Lesson $old, private readonly string $actor, int $now ) {
+		// The last save may have come from a clock that runs a little ahead of this one.
+		$previous = Time::parse( $old->fields['updated_at'] ?? '' ) ?? $now;
+		$this->time = Time::format( $previous - $now > Authorship::CLOCK_TOLERANCE_SECONDS ? $now : max( $now, $previous ) );
+	}
+
+	public function complete( Lesson $draft, string $pageId ): Lesson {
+		$managed = $this->old
+			? array_intersect_key( $this->old->fields, array_flip( [ ...Schema::immutableFields(), 'updated_at' ] ) )
+			: [ 'id' => $pageId, 'author' => $this->actor, 'created_at' => $this->time ] + self::NEW_LESSON;
+		$lesson = $draft->with( self::fill( $draft->fields, $managed ) + [
+			'citations' => $this->citations( $draft->citations ),
+			'relations' => array_map( $this->relation( ... ), $draft->relations ),
+		] );
+		$lesson = $lesson->with( [ 'verifications' => $this->receipts( $lesson ) ] );
+
+		$untouched = $lesson->fields['updated_at'] === ( $this->old->fields['updated_at'] ?? '' );
+		if ( $untouched && !$this->old?->equals( $lesson ) ) {
+			$created = $this->old ? '' : $lesson->fields['created_at'];
+			return $lesson->with( [ 'updated_at' => max( $this->time, Time::parse( $created ) ? $created : '' ) ] );
+		}
+		return $lesson;
+	}
+
+	/** Derived rather than random, so that the save gate can repeat an operation and compare. */
+	public static function entryId( string $prefix, array $entry, array $taken ): string {
+		$id = '';
+		do {
+			$id = "{$prefix}_" . substr( Digest::of( [ $entry, $id ] ), 0, 8 );
+		} while ( in_array( $id, $taken, true ) );
+		return $id;
+	}
+
+	private function citations( array $citations ): array {
+		foreach ( $citations as $index => $evidence ) {
+			if ( $evidence['evidence_id'] === '' ) {
+				$evidence['evidence_id'] = self::entryId( 'ev', $evidence, array_column( $citations, 'evidence_id' ) );
+			}
+			$citations[$index] = $this->added( $evidence, $this->old?->evidence( $evidence['evidence_id'] ) );
+		}
+		return $citations;
+	}
+
+	private function relation( array $relation ): array {
+		$relation['to_lesson'] = LessonId::fromInput( $relation['to_lesson'] );
+		return $this->added( $relation, $this->old?->relation( $relation['relation'], $relation['to_lesson'] ) );
+	}
+
+	private function added( array $entry, ?array $before ): array {
+		return self::fill( $entry, [
+			'added_by' => $before['added_by'] ?? $this->actor,
+			'added_at' => $before['added_at'] ?? $this->time,
+		] );
+	}
+
+	private function receipts( Lesson $lesson ): array {
+		$receipts = $lesson->verifications;
+		foreach ( $receipts as $index => $receipt ) {
+			if ( in_array( '', $receipt, true ) ) {
+				$receipts[$index] = self::fill( $receipt, [
+					'verification_id' => self::entryId( 'vf', $receipt, array_column( $receipts, 'verification_id' ) ),
+					'evidence_digest' => Digest::ofEvidence( $lesson->evidence( $receipt['evidence_id'] ) ?? [] ),
+					'content_digest' => Digest::ofContent( $lesson ),
+					'verified_by' => $this->actor,
+					'verified_at' => $this->time,
+				] );
+			}
+		}
+		return $receipts;
+	}
+
+	private static function fill( array $values, array $defaults ): array {
+		foreach ( $defaults as $name => $default ) {
+			$values[$name] = $values[$name] === '' ? $default : $values[$name];
+		}
+		return $values;
+	}
+}

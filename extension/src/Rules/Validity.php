@@ -1,0 +1,65 @@
+<?php
+
+declare( strict_types = 1 );
+
+namespace S3ResearchMemory\Rules;
+
+use Generator;
+use S3ResearchMemory\Model\Lesson;
+use S3ResearchMemory\Model\Path;
+use S3ResearchMemory\Model\Problem;
+use S3ResearchMemory\Model\Schema;
+
+/** The rules that one revision must meet by itself, whoever made it. */
+final class Validity {
+
+	/** The members that tell the entries of each list apart. */
+	private const IDENTITY = [
+		'citations' => [ 'evidence_id' ],
+		'verifications' => [ 'verification_id' ],
+		'relations' => [ 'relation', 'to_lesson' ],
+	];
+
+	/** @return Generator<Problem> */
+	public static function problems( Lesson $lesson, string $pageId ): Generator {
+		yield from Shape::problems( $lesson->toArray(), Schema::root() );
+		if ( $lesson->id() !== '' && $lesson->id() !== $pageId ) {
+			yield new Problem( 'other-page', 'id' );
+		}
+		yield from self::repeats( $lesson );
+		$evidence = array_column( $lesson->citations, null, 'evidence_id' );
+		foreach ( $lesson->verifications as $index => $receipt ) {
+			$path = Path::item( 'verifications', $index );
+			if ( !isset( $evidence[$receipt['evidence_id']] ) ) {
+				yield new Problem( 'orphan-receipt', "$path.evidence_id" );
+			}
+			yield from self::ofReceipt( $receipt, $path );
+		}
+		foreach ( $lesson->relations as $index => $relation ) {
+			if ( $relation['to_lesson'] === $pageId ) {
+				yield new Problem( 'self-relation', Path::item( 'relations', $index, 'to_lesson' ) );
+			}
+		}
+	}
+
+	/** @return Generator<Problem> */
+	public static function ofReceipt( array $receipt, string $path ): Generator {
+		if ( $receipt['outcome'] !== 'inconclusive' && empty( $receipt['claim_fields'] ) ) {
+			yield new Problem( 'no-claims', Path::member( $path, 'claim_fields' ) );
+		}
+	}
+
+	private static function repeats( Lesson $lesson ): Generator {
+		foreach ( $lesson->lists() as $list => $entries ) {
+			$members = self::IDENTITY[$list];
+			$seen = [];
+			foreach ( $entries as $index => $entry ) {
+				$identity = implode( "\n", array_intersect_key( $entry, array_flip( $members ) ) );
+				if ( isset( $seen[$identity] ) ) {
+					yield new Problem( 'repeated', Path::item( $list, $index, end( $members ) ) );
+				}
+				$seen[$identity] = true;
+			}
+		}
+	}
+}

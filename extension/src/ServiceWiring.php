@@ -1,0 +1,63 @@
+<?php
+
+declare( strict_types = 1 );
+
+namespace S3ResearchMemory;
+
+use MediaWiki\MediaWikiServices as Services;
+
+return [
+	'S3RM.ChangeFeed' => static fn ( Services $s ) => new Api\ChangeFeed(
+		$s->get( 'S3RM.ChangeLog' ), $s->get( 'S3RM.LessonStore' )
+	),
+	'S3RM.ChangeLog' => static fn ( Services $s ) => new Storage\ChangeLog( $s->getConnectionProvider() ),
+	'S3RM.HistoryWalk' => static fn ( Services $s ) => new Storage\HistoryWalk(
+		$s->get( 'S3RM.Revisions' ), new Signing\Seal( $s->get( 'S3RM.Keys' ) )
+	),
+	'S3RM.Keys' => static fn ( Services $s ) => new Signing\Keys(
+		$s->getMainConfig()->get( 'S3RMRevisionKey' ), $s->getMainConfig()->get( 'S3RMRetiredRevisionKeys' )
+	),
+	'S3RM.LessonStore' => static fn ( Services $s ) => new Storage\LessonStore(
+		$s->getConnectionProvider(), $s->get( 'S3RM.Revisions' ), $s->get( 'S3RM.HistoryWalk' )
+	),
+	'S3RM.LessonTables' => static fn ( Services $s ) => new Storage\LessonTables( $s->getConnectionProvider() ),
+	'S3RM.OperationLog' => static fn ( Services $s ) => new Storage\OperationLog( $s->getConnectionProvider() ),
+	'S3RM.OperationRunner' => static fn ( Services $s ) => new Api\OperationRunner(
+		new Api\LessonLock( $s->getConnectionProvider() ),
+		$s->get( 'S3RM.OperationLog' ),
+		$s->get( 'S3RM.Revisions' ),
+		$s->get( 'S3RM.LessonStore' ),
+		$s->get( 'S3RM.PageSaver' ),
+		$s->get( 'S3RM.SaveIntent' )
+	),
+	'S3RM.OperatorImport' => static fn ( Services $s ) => new Storage\OperatorImport(
+		$s->get( 'S3RM.SaveIntent' ), $s->get( 'S3RM.SaveGate' ), $s->get( 'S3RM.PageSaver' )
+	),
+	'S3RM.PageSaver' => static fn ( Services $s ) => new Storage\PageSaver( $s->getPageUpdaterFactory() ),
+	'S3RM.PersonalEdit' => static fn ( Services $s ) => new Gate\PersonalEdit(
+		$s->get( 'S3RM.SaveIntent' ), $s->get( 'S3RM.LessonStore' ), $s->get( 'S3RM.Revisions' )
+	),
+	'S3RM.Projector' => static fn ( Services $s ) => new Storage\Projector(
+		$s->getConnectionProvider(),
+		$s->getHookContainer(),
+		$s->get( 'S3RM.Revisions' ),
+		$s->get( 'S3RM.HistoryWalk' ),
+		$s->get( 'S3RM.LessonStore' ),
+		$s->get( 'S3RM.LessonTables' ),
+		$s->get( 'S3RM.OperationLog' ),
+		$s->get( 'S3RM.ChangeLog' )
+	),
+	'S3RM.Revisions' => static fn ( Services $s ) => new Storage\Revisions(
+		$s->getConnectionProvider(), $s->getRevisionStore()
+	),
+	'S3RM.SaveGate' => static fn ( Services $s ) => new Gate\SaveGate(
+		$s->get( 'S3RM.SaveIntent' ),
+		$s->get( 'S3RM.Keys' ),
+		$s->get( 'S3RM.LessonStore' ),
+		$s->get( 'S3RM.Revisions' ),
+		$s->getUserGroupManager(),
+		$s->getPermissionManager(),
+		$s->getHookContainer()
+	),
+	'S3RM.SaveIntent' => static fn () => new Gate\SaveIntent(),
+];

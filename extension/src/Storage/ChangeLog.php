@@ -1,0 +1,66 @@
+<?php
+
+declare( strict_types = 1 );
+
+namespace S3ResearchMemory\Storage;
+
+use Wikimedia\Rdbms\IConnectionProvider;
+use Wikimedia\Rdbms\RawSQLValue;
+use Wikimedia\Rdbms\SelectQueryBuilder;
+
+/**
+ * Which Lessons changed, in commit order.
+ *
+ * Numbers come from a one-row counter whose lock is held until the commit: an auto-increment
+ * column lets a later number commit first, and a reader then skips the earlier one. Each entry
+ * has a nonce, because a restored database hands out the same numbers again.
+ */
+final class ChangeLog {
+
+	/** The position of a log with no entries. */
+	private const START = '0.0';
+
+	public function __construct( private readonly IConnectionProvider $databases ) {
+	}
+
+	/** Call this just before the commit, so that the counter is locked briefly. */
+	public function append( string $lessonId ): void {
+		$db = $this->databases->getPrimaryDatabase();
+		$db->newInsertQueryBuilder()->insertInto( 's3rm_counter' )
+			->row( [ 'sn_id' => 1, 'sn_value' => 1 ] )
+			->onDuplicateKeyUpdate()->uniqueIndexFields( [ 'sn_id' ] )
+			->set( [ 'sn_value' => new RawSQLValue( 'sn_value + 1' ) ] )
+			->caller( __METHOD__ )->execute();
+		$number = $db->newSelectQueryBuilder()->select( 'sn_value' )->from( 's3rm_counter' )
+			->caller( __METHOD__ )->fetchField();
+		$db->newInsertQueryBuilder()->insertInto( 's3rm_change' )
+			->row( [ 'sc_number' => $number, 'sc_nonce' => bin2hex( random_bytes( 6 ) ), 'sc_lesson' => $lessonId ] )
+			->caller( __METHOD__ )->execute();
+	}
+
+	public function head(): string {
+		$row = $this->entries()->orderBy( 'sc_number', SelectQueryBuilder::SORT_DESC )->caller( __METHOD__ )->fetchRow();
+		return $row ? "$row->sc_number.$row->sc_nonce" : self::START;
+	}
+
+	/** @return array<string,string>|null The Lesson of each later position; null if this log never gave that one */
+	public function after( string $position, int $limit ): ?array {
+		$db = $this->databases->getPrimaryDatabase();
+		$rows = $this->entries()->where( $db->expr( 'sc_number', '>=', (int)$position ) )
+			->orderBy( 'sc_number' )->limit( $limit + 1 )
+			->caller( __METHOD__ )->fetchResultSet();
+		$lessons = [];
+		foreach ( $rows as $row ) {
+			$lessons["$row->sc_number.$row->sc_nonce"] = $row->sc_lesson;
+		}
+		if ( $position === self::START ) {
+			return array_slice( $lessons, 0, $limit, true );
+		}
+		return array_key_first( $lessons ) === $position ? array_slice( $lessons, 1, null, true ) : null;
+	}
+
+	private function entries(): SelectQueryBuilder {
+		return $this->databases->getPrimaryDatabase()->newSelectQueryBuilder()
+			->select( [ 'sc_number', 'sc_nonce', 'sc_lesson' ] )->from( 's3rm_change' );
+	}
+}

@@ -1,0 +1,88 @@
+<?php
+
+declare( strict_types = 1 );
+
+namespace S3ResearchMemory\Storage;
+
+use MediaWiki\Revision\RevisionRecord;
+use S3ResearchMemory\Model\Lesson;
+use S3ResearchMemory\Model\Refusal;
+use S3ResearchMemory\Rules\Soundness;
+use Wikimedia\Rdbms\IConnectionProvider;
+
+/** Reads Lessons from their pages' latest revisions. */
+final class LessonStore {
+
+	public function __construct(
+		private readonly IConnectionProvider $databases,
+		private readonly Revisions $revisions,
+		private readonly HistoryWalk $walk
+	) {
+	}
+
+	public function find( string $id ): ?StoredLesson {
+		return $this->findAll( [ $id ] )[0] ?? null;
+	}
+
+	/**
+	 * @param string[] $ids
+	 * @return StoredLesson[] Those that have a page, in no order
+	 */
+	public function findAll( array $ids ): array {
+		$revisions = $this->revisions->latest( $ids );
+		$judged = array_flip( $this->judgedSound( $ids ) );
+		return array_values( array_map(
+			fn ( RevisionRecord $revision ) => $this->read( $revision, isset( $judged[$revision->getId()] ) ),
+			$revisions
+		) );
+	}
+
+	public function at( RevisionRecord $revision ): StoredLesson {
+		$judged = $this->judgedSound( [ $revision->getPage()->getDBkey() ] );
+		return $this->read( $revision, $judged === [ $revision->getId() ] );
+	}
+
+	/** What the next revision is compared with. Damage in between must not free it from the rules. */
+	public function baseline( ?StoredLesson $stored ): ?Lesson {
+		return $stored ? $stored->lesson ?? $this->walk->stepAt( $stored->id, $stored->revisionId )?->lastSound : null;
+	}
+
+	public function exists( string $id ): bool {
+		return (bool)$this->databases->getPrimaryDatabase()->newSelectQueryBuilder()
+			->select( 'page_id' )->from( 'page' )
+			->where( [ 'page_namespace' => NS_LESSON, 'page_title' => $id ] )
+			->caller( __METHOD__ )->fetchField();
+	}
+
+	/** @return array<string,int> The byte size of the next pages in ID order; numeric IDs become integer keys */
+	public function sizesAfter( string $id, int $limit ): array {
+		$db = $this->databases->getPrimaryDatabase();
+		$rows = $db->newSelectQueryBuilder()
+			->select( [ 'page_title', 'page_len' ] )->from( 'page' )
+			->where( [ 'page_namespace' => NS_LESSON, $db->expr( 'page_title', '>', $id ) ] )
+			->orderBy( 'page_title' )->limit( $limit )
+			->caller( __METHOD__ )->fetchResultSet();
+		return array_map( 'intval', array_column( iterator_to_array( $rows ), 'page_len', 'page_title' ) );
+	}
+
+	/** @param bool $followsItsPast Whether the revision is already known to continue the one before it */
+	public function read( RevisionRecord $revision, bool $followsItsPast ): StoredLesson {
+		$id = $revision->getPage()->getDBkey();
+		$text = Revisions::textOf( $revision );
+		try {
+			$lesson = Soundness::read( $text, $id );
+			$fault = $followsItsPast ? null : $this->walk->stepAt( $id, $revision->getId() )?->fault;
+		} catch ( Refusal $refusal ) {
+			$fault = $refusal;
+		}
+		return StoredLesson::of( $revision, $fault ?? $lesson );
+	}
+
+	/** @return int[] Revision IDs */
+	private function judgedSound( array $ids ): array {
+		return $ids ? array_map( 'intval', $this->databases->getPrimaryDatabase()->newSelectQueryBuilder()
+			->select( 'sl_revision' )->from( 's3rm_lesson' )
+			->where( [ 'sl_id' => $ids, 'sl_sound' => 1 ] )
+			->caller( __METHOD__ )->fetchFieldValues() ) : [];
+	}
+}

@@ -1,0 +1,66 @@
+<?php
+
+declare( strict_types = 1 );
+
+namespace S3ResearchMemory\Storage;
+
+use MediaWiki\User\UserIdentity;
+use S3ResearchMemory\Format\PageWriter;
+use S3ResearchMemory\Gate\SaveGate;
+use S3ResearchMemory\Gate\SaveIntent;
+use S3ResearchMemory\Model\Digest;
+use S3ResearchMemory\Model\Lesson;
+use S3ResearchMemory\Model\LessonId;
+use S3ResearchMemory\Model\Refusal;
+use S3ResearchMemory\Model\Time;
+use S3ResearchMemory\Rules\Stamping;
+
+/** Creates Lessons with the origin, authors, times and receipts that they had elsewhere. */
+final class OperatorImport {
+
+	private const SUMMARY = 'Imported by the operator';
+
+	public function __construct(
+		private readonly SaveIntent $intent,
+		private readonly SaveGate $gate,
+		private readonly PageSaver $saver
+	) {
+	}
+
+	/** @throws Refusal */
+	public static function complete( array $values, string $importer, int $now ): Lesson {
+		foreach ( is_array( $values['citations'] ?? null ) ? $values['citations'] : [] as $index => $evidence ) {
+			if ( is_array( $evidence ) ) {
+				// The feed derives these two, so an export has them.
+				unset( $evidence['evidence_digest'], $evidence['verdict'] );
+				$values['citations'][$index] = self::withDefaults( $evidence, [ 'kind' => 'other', 'verification_basis' => 'not_recorded' ] );
+			}
+		}
+		$draft = Lesson::fromArray( self::withDefaults( $values, [ 'record_origin' => 'imported' ] ) );
+		$fields = $draft->fields;
+		// From the content alone, so that a rerun arrives at the same page.
+		$id = LessonId::fromInput( $fields['id'] ) ?: LessonId::generate( $fields['title'], Digest::ofContent( $draft ) );
+		$created = Time::parse( $fields['created_at'] ) ?? Time::parse( $fields['updated_at'] ) ?? $now;
+		return ( new Stamping( null, $fields['author'] ?: $importer, $created ) )->complete( $draft->with( [ 'id' => $id ] ), $id );
+	}
+
+	/** @throws Refusal */
+	public function save( Lesson $lesson, UserIdentity $importer ): void {
+		// Also keeps a bad ID from reaching MediaWiki as a title.
+		$this->check( $lesson, $importer );
+		$this->intent->asOperatorImport( fn () => $this->saver->finish(
+			$this->saver->begin( $lesson->id(), $importer ), $lesson, self::SUMMARY, EDIT_NEW | EDIT_SUPPRESS_RC
+		) );
+	}
+
+	/** @throws Refusal */
+	public function check( Lesson $lesson, UserIdentity $importer ): void {
+		$this->intent->asOperatorImport(
+			fn () => $this->gate->judge( $lesson->id(), null, PageWriter::write( $lesson ), $importer, self::SUMMARY )
+		);
+	}
+
+	private static function withDefaults( array $values, array $defaults ): array {
+		return array_filter( $values, static fn ( mixed $value ) => $value !== '' && $value !== null ) + $defaults;
+	}
+}
