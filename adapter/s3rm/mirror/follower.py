@@ -1,0 +1,118 @@
+"""Follows the wiki's change feed, so that no read is stale."""
+
+import asyncio
+import logging
+from contextlib import suppress
+
+from s3rm.errors import ToolError
+from s3rm.lesson_schema import Json
+from s3rm.mirror.store import Entry, LessonStore, Unreadable
+from s3rm.retrieval import Retrieval
+from s3rm.wiki.feed import START, ChangeFeed, FeedPage
+from s3rm.wiki.http import NoAnswerError
+
+_IDLE_SECONDS = 1.0
+
+log = logging.getLogger(__name__)
+
+
+class Follower:
+    """Calls the feed one round at a time. Readers who arrive during a round share the next."""
+
+    def __init__(
+        self, feed: ChangeFeed, store: LessonStore, retrieval: Retrieval, patience: float
+    ) -> None:
+        self._feed = feed
+        self._store = store
+        self._retrieval = retrieval
+        self._patience = patience
+        self._position = START
+        self._complete = False
+        self._answering = True
+        self._next_round: asyncio.Future[bool] | None = None
+        self._wanted = asyncio.Event()
+
+    async def is_current(self, patience: float) -> bool:
+        """Waits for a round that begins after this call, and says whether it succeeded."""
+        if self._next_round is None:
+            self._next_round = asyncio.get_running_loop().create_future()
+            self._wanted.set()
+        with suppress(TimeoutError):
+            async with asyncio.timeout(patience):
+                return await asyncio.shield(self._next_round)
+        return False
+
+    async def catch_up(self) -> None:
+        if not await self.is_current(self._patience):
+            raise _unavailable()
+        self.require_complete()
+
+    def require_complete(self) -> None:
+        """Call after any wait: a restored wiki makes the copy start over."""
+        if not self._complete:
+            raise _unavailable()
+
+    async def run(self) -> None:
+        while True:
+            waiting, self._next_round = self._next_round, None
+            self._wanted.clear()
+            succeeded = await self._round()
+            if waiting:
+                waiting.set_result(succeeded)
+            idle = asyncio.get_running_loop().call_later(_IDLE_SECONDS, self._wanted.set)
+            await self._wanted.wait()
+            idle.cancel()
+
+    async def _round(self) -> bool:
+        try:
+            more = True
+            while more:
+                page = await self._feed.since(self._position)
+                self._apply(page)
+                self._position, more = page.position, page.more
+            self._retrieval.caught_up()
+        except NoAnswerError as error:
+            if self._answering:
+                log.warning("The wiki's change feed does not answer: %s", error)
+            self._answering = False
+            return False
+        except Exception:
+            log.exception("A change could not be applied; the Lessons will be loaded again.")
+            self._position, self._complete = START, False
+            return False
+        if not (self._answering and self._complete):
+            log.info("Following the wiki, with %d Lessons.", len(self._store))
+        self._answering = self._complete = True
+        return True
+
+    def _apply(self, page: FeedPage) -> None:
+        if page.reset:
+            self._complete = False
+            self._store.clear()
+            self._retrieval.clear()
+        if not page.changes:
+            return
+        latest = {change["id"]: change for change in page.changes}
+        upserts = [change["lesson"] for change in latest.values() if self._keep(change)]
+        self._retrieval.apply(upserts, [each for each in latest if each not in self._store])
+
+    def _keep(self, change: Json) -> bool:
+        self._store.remove(change["id"])
+        if change["state"] == "deleted":
+            return False
+        problem = change.get("problem", "The adapter cannot read the wiki's record of it.")
+        if change["state"] == "valid":
+            with suppress(KeyError, TypeError, ValueError):
+                self._store.add(Entry.from_change(change))
+                return True
+        log.warning("Lesson:%s is unreadable: %s", change["id"], problem)
+        self._store.unreadable[change["id"]] = Unreadable(change["revision_id"], problem)
+        return False
+
+
+def _unavailable() -> ToolError:
+    return ToolError(
+        "unavailable",
+        "The wiki cannot be reached or is still loading, and nothing stale is served. "
+        "Try again shortly.",
+    )

@@ -1,0 +1,42 @@
+"""An operation, and the signature that lets the wiki apply it."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from cryptography.hazmat.primitives.hashes import SHA256
+from cryptography.hazmat.primitives.hmac import HMAC
+
+_VERSION = "s3rm-request-v1"
+_SIGNED = ("lesson", "kind", "operation", "expected", "request")
+_KINDS = {"create": "S3W", "link": "S3W", "attach": "S3W", "verify": "S3V", "revise": "S3R"}
+
+
+@dataclass(frozen=True)
+class Operation:
+    action: str
+    lesson_id: str
+    operation_id: str
+    members: Mapping[str, Any]
+    expected_revision_id: int = 0
+
+    def signed_parameters(self, key: str) -> dict[str, str]:
+        request = {"action": self.action, **self.members}
+        parameters = {
+            "lesson": self.lesson_id,
+            "kind": _KINDS[self.action],
+            "operation": self.operation_id,
+            "expected": str(self.expected_revision_id),
+            # ASCII, because MediaWiki would normalise other bytes and break the signature.
+            "request": json.dumps(request, sort_keys=True, separators=(",", ":")),
+        }
+        return {**parameters, "signature": signature(key, parameters)}
+
+
+def signature(key: str, parameters: Mapping[str, str]) -> str:
+    mac = HMAC(key.encode(), SHA256())
+    for value in (_VERSION, *(parameters[name] for name in _SIGNED)):
+        data = value.encode()
+        mac.update(b"%d:%b," % (len(data), data))
+    return mac.finalize().hex()
