@@ -1,0 +1,57 @@
+"""The `filters` argument."""
+
+import math
+from collections.abc import Callable
+from operator import attrgetter
+
+from s3rm.lesson_schema import FIELDS, Json
+from s3rm.mirror.store import Entry
+from s3rm.tools.arguments import invalid
+from s3rm.tools.schemas import BOOLEAN, STRING, TIME, array, closed
+from s3rm.tools.validation import parse_time
+
+Filter = Callable[[Entry], bool]
+
+_ONE_OF = ("review_state", "confidence", "author", "record_origin")
+_PERIODS = ("created", "updated")
+
+FILTERS = closed(
+    {},
+    {
+        **{
+            f"{name}s": array(FIELDS[name] if "enum" in FIELDS[name] else STRING)
+            for name in _ONE_OF
+        },
+        **{f"{period}_{end}": TIME for period in _PERIODS for end in ("from", "to")},
+        "has_evidence": BOOLEAN,
+    },
+)
+
+
+def read_filter(arguments: Json) -> Filter | None:
+    """None when everything passes. An empty list sets no condition."""
+    filters = arguments.get("filters", {})
+    tests = [_one_of(name, filters[f"{name}s"]) for name in _ONE_OF if filters.get(f"{name}s")]
+    if "has_evidence" in filters:
+        tests.append(_one_of("has_evidence", [filters["has_evidence"]]))
+    for period in _PERIODS:
+        first, last = filters.get(f"{period}_from"), filters.get(f"{period}_to")
+        if first or last:
+            tests.append(_within(period, first, last))
+    if len(tests) > 1:
+        return lambda entry: all(test(entry) for test in tests)
+    return tests[0] if tests else None
+
+
+def _one_of(attribute: str, values: list[object]) -> Filter:
+    read, wanted = attrgetter(attribute), frozenset(values)
+    return lambda entry: read(entry) in wanted
+
+
+def _within(period: str, first: str | None, last: str | None) -> Filter:
+    start = parse_time(first) if first else -math.inf
+    end = parse_time(last) if last else math.inf
+    if start > end:
+        raise invalid([f"filters.{period}_from: is later than filters.{period}_to"])
+    read = attrgetter(f"{period}_at")
+    return lambda entry: bool(start <= read(entry) <= end)

@@ -1,0 +1,107 @@
+"""`get_lesson`."""
+
+from s3rm.lesson_schema import Json
+from s3rm.tools.paging import CONTINUATION, LIMIT_MARKS, WITHIN_LIMIT, Page
+from s3rm.tools.projection import (
+    FIELD_NAMES,
+    FLAG_LIST,
+    LESSON_MEMBERS,
+    LISTS,
+    asked_alone,
+    flags_member,
+    project,
+)
+from s3rm.tools.schemas import (
+    CURSOR,
+    INTEGER,
+    LESSON_ID,
+    MAX_PAGE,
+    STRING,
+    choice,
+    closed,
+    page_size,
+)
+from s3rm.tools.tool import UNTRUSTED, Services, Tool
+
+
+async def _get(services: Services, arguments: Json) -> Json:
+    cursors = {
+        name: services.cursors.open(GET_LESSON.name, arguments, f"{word}_cursor")
+        for name, word in LISTS.items()
+    }
+    await services.follower.catch_up()
+    entry = services.store.require(arguments["lesson_id"])
+    lesson = project(services.store, entry, arguments)
+    version = entry.revision_id, entry.content_digest
+    pages = {}
+    for name, cursor in cursors.items():
+        cursor.require(version)
+        if name in lesson:
+            items = lesson[name][cursor.offset :][: arguments[f"{LISTS[name]}_limit"]]
+            pages[name] = Page(cursor, items, len(lesson[name]), lambda _: version)
+    longest = max((len(page.items) for page in pages.values()), default=0)
+
+    def build(count: int) -> Json:
+        shown = {name: page.items[:count] for name, page in pages.items()}
+        return {
+            "lesson": {**lesson, **shown},
+            "revision_id": entry.revision_id,
+            "content_digest": entry.content_digest,
+            "url": services.addresses.url(entry.id),
+            **flags_member(services.store, entry),
+            **{
+                f"{LISTS[name]}_page": {"total": page.total, **page.continuation(len(shown[name]))}
+                for name, page in pages.items()
+            },
+            **WITHIN_LIMIT,
+            "page_limited_by_output": count < longest,
+        }
+
+    budget = services.budget
+    never = ("citations",) if arguments["citation_detail"] == "full" else ()
+    result = budget.largest(build, 1, longest) or budget.shortened(
+        build(1), never=never, last=asked_alone(arguments)
+    )
+    if result is None:
+        raise budget.too_large(
+            "Ask for fewer fields or citation_detail=compact, or read the page: "
+            + services.addresses.url(entry.id)
+        )
+    return result
+
+
+GET_LESSON = Tool(
+    name="get_lesson",
+    description=(
+        "Read one Lesson by ID or URL, with the revision_id and digests that writes need. "
+        "Gives a summary unless fields names more. "
+        f"Each list pages by its own cursor, max {MAX_PAGE}. "
+        f"If output_truncated, ask for one field alone. {UNTRUSTED}."
+    ),
+    input_schema=closed(
+        {"lesson_id": LESSON_ID},
+        {
+            "fields": FIELD_NAMES,
+            "citation_detail": choice(("compact", "full"), default="compact"),
+            **{f"{word}_limit": page_size(5) for word in LISTS.values()},
+            **{f"{word}_cursor": CURSOR for word in LISTS.values()},
+        },
+    ),
+    output_schema=closed(
+        {
+            "lesson": closed({"id": STRING}, LESSON_MEMBERS),
+            "revision_id": INTEGER,
+            "content_digest": STRING,
+            "url": STRING,
+            **LIMIT_MARKS,
+        },
+        {
+            "flags": FLAG_LIST,
+            **{
+                f"{word}_page": closed({"total": INTEGER, **CONTINUATION})
+                for word in LISTS.values()
+            },
+        },
+    ),
+    run=_get,
+)

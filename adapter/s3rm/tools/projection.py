@@ -1,0 +1,77 @@
+"""The `fields` argument: which parts of a Lesson a reply shows, and in what shape."""
+
+from collections.abc import Mapping
+
+from s3rm.lesson_schema import EVIDENCE, FIELDS, FLAGS, RELATION, VERIFICATION, Json
+from s3rm.mirror.store import Entry, LessonStore
+from s3rm.tools.output import excerpt
+from s3rm.tools.schemas import BOOLEAN, INTEGER, STRING, array, choice, closed
+
+SUMMARY = ("id", "title", "reusable_lesson", "confidence", "citations")
+# Each list, with the word that names its limit, cursor, page and count.
+LISTS = {"citations": "citation", "verifications": "verification", "relations": "relation"}
+
+_EXCERPT_LENGTH = 300
+_SUMMARY_CITATIONS = 2
+_FULL_ONLY = ("note", "added_by", "added_at")
+
+
+def _shapes(properties: Mapping[str, Json]) -> dict[str, Json]:
+    """Types alone: a stored value is served even if a later limit would refuse it."""
+    return {
+        name: array(STRING) if schema["type"] == "array" else STRING
+        for name, schema in properties.items()
+    }
+
+
+FIELD_NAMES = array(choice(FIELDS))
+FLAG_LIST = array(choice(FLAGS))
+LESSON_MEMBERS = {
+    **_shapes(FIELDS),
+    "citations": array(
+        closed({}, {**_shapes(EVIDENCE), "evidence_digest": STRING, "verdict": STRING})
+    ),
+    "verifications": array(closed({}, _shapes(VERIFICATION))),
+    "relations": array(closed({}, {**_shapes(RELATION), "missing": BOOLEAN})),
+}
+
+
+def item_schema(own_members: Mapping[str, Json]) -> Json:
+    counts = {f"{word}_count": INTEGER for word in LISTS.values()}
+    return closed(
+        {"id": STRING, "revision_id": INTEGER},
+        {**LESSON_MEMBERS, **counts, "flags": FLAG_LIST, **own_members},
+    )
+
+
+def project(store: LessonStore, entry: Entry, arguments: Json) -> Json:
+    stored = entry.lesson()
+    lesson = {name: stored[name] for name in ("id", *(arguments.get("fields") or SUMMARY))}
+    if arguments.get("citation_detail") != "full":
+        for citation in lesson.get("citations", ()):
+            for name in _FULL_ONLY:
+                del citation[name]
+    for relation in lesson.get("relations", ()):
+        if relation["to_lesson"] not in store:
+            relation["missing"] = True
+    return lesson
+
+
+def list_item(store: LessonStore, entry: Entry, arguments: Json) -> Json:
+    item = project(store, entry, arguments)
+    item |= {f"{word}_count": len(item[name]) for name, word in LISTS.items() if name in item}
+    if not arguments.get("fields"):
+        item["reusable_lesson"] = excerpt(item["reusable_lesson"], _EXCERPT_LENGTH)
+        item["citations"] = item["citations"][:_SUMMARY_CITATIONS]
+    return {**item, "revision_id": entry.revision_id, **flags_member(store, entry)}
+
+
+def flags_member(store: LessonStore, entry: Entry) -> Json:
+    flags = store.flags(entry)
+    return {"flags": flags} if flags else {}
+
+
+def asked_alone(arguments: Json) -> list[str]:
+    """The one text field that was asked for, which must come back whole."""
+    names = set(arguments.get("fields", ())) - {"id"}
+    return list(names - LISTS.keys()) if len(names) == 1 else []

@@ -1,0 +1,90 @@
+"""JSON Schema checks, with messages that never repeat the value."""
+
+import re
+import unicodedata
+from collections.abc import Iterator
+from datetime import datetime
+from typing import Any
+
+from jsonschema import Draft202012Validator, ValidationError, validators
+
+from s3rm.lesson_schema import Json
+
+Path = tuple[str | int, ...]
+
+_TIME = re.compile(r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d(:\d\d(\.\d+)?)?(Z|[+-]\d\d(:?\d\d)?)", re.ASCII)
+_CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+_MESSAGES = {
+    "type": "must be of type {}",
+    "enum": "must be one of {}",
+    "minimum": "must be at least {}",
+    "maximum": "must be at most {}",
+    "minItems": "needs at least {} item",
+    "maxItems": "takes at most {} items",
+    "uniqueItems": "must not repeat an item",
+    "minLength": "needs at least {} characters",
+}
+
+
+def parse_time(text: str) -> float:
+    if not _TIME.fullmatch(text := text.upper()):
+        raise ValueError("not a time with a zone")
+    return datetime.fromisoformat(text).timestamp()
+
+
+def _least_stored_length(text: str) -> int:
+    """Never more than the wiki's own count, which has the last word."""
+    return len(unicodedata.normalize("NFC", _CONTROLS.sub("", text)).strip())
+
+
+def _max_length(_: Any, limit: int, value: Any, __: Json) -> Iterator[ValidationError]:
+    if isinstance(value, str) and len(value) > limit and _least_stored_length(value) > limit:
+        yield ValidationError(f"takes at most {limit} characters")
+
+
+def _pattern(_: Any, pattern: str, value: Any, __: Json) -> Iterator[ValidationError]:
+    # The library's search lets a newline stand before `$`.
+    if isinstance(value, str) and not re.fullmatch(pattern, value):
+        yield ValidationError(f"must match {pattern}")
+
+
+def _format(_: Any, name: str, value: Any, __: Json) -> Iterator[ValidationError]:
+    if name == "date-time" and isinstance(value, str):
+        try:
+            parse_time(value)
+        except ValueError:
+            yield ValidationError("must be a time with a zone, like 2026-03-01T09:30:00+09:00")
+
+
+def _required(_: Any, names: list[str], value: Any, __: Json) -> Iterator[ValidationError]:
+    for name in names if isinstance(value, dict) else ():
+        if name not in value:
+            yield ValidationError("is required", path=[name])
+        elif isinstance(value[name], str) and not value[name].strip():
+            yield ValidationError("must not be blank", path=[name])
+
+
+_OWN_KEYWORDS = {
+    "maxLength": _max_length,
+    "pattern": _pattern,
+    "format": _format,
+    "required": _required,
+}
+_Validator = validators.extend(Draft202012Validator, _OWN_KEYWORDS)  # type: ignore[no-untyped-call]
+
+
+class SchemaCheck:
+    def __init__(self, schema: Json) -> None:
+        self._validator = _Validator(schema)
+
+    def problems(self, value: Any) -> Iterator[tuple[Path, str]]:
+        for error in self._validator.iter_errors(value):
+            yield tuple(error.absolute_path), _message(error)
+
+
+def _message(error: Any) -> str:
+    if error.validator in _OWN_KEYWORDS:
+        return str(error.message)
+    bound = error.validator_value
+    template = _MESSAGES.get(error.validator, "is not allowed")
+    return template.format(", ".join(bound) if isinstance(bound, list) else bound)

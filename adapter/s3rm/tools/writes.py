@@ -1,0 +1,239 @@
+"""The five tools that write. The wiki applies the rules; each write is one call to it."""
+
+from s3rm.lesson_schema import (
+    CORE_FIELDS,
+    DEFINITIONS,
+    EVIDENCE,
+    FIELDS,
+    RELATION,
+    VERIFICATION,
+    Json,
+)
+from s3rm.tools.schemas import (
+    BOOLEAN,
+    INTEGER,
+    LESSON_ID,
+    NUMBER,
+    OPERATION_ID,
+    REVISION_ID,
+    SHA256,
+    STRING,
+    array,
+    choice,
+    closed,
+    pick,
+    unlisted,
+)
+from s3rm.tools.tool import Services, Tool
+from s3rm.wiki.signing import Operation
+
+
+async def _write(
+    services: Services, action: str, members: Json, id_name: str = "lesson_id"
+) -> Json:
+    members = dict(members)
+    operation = Operation(
+        action=action,
+        lesson_id=members.pop(id_name, ""),
+        operation_id=members.pop("operation_id"),
+        expected_revision_id=members.pop("expected_revision_id", 0),
+        members=members,
+    )
+    reply = await services.writer.apply(operation)
+    result = {name: reply[name] for name in _RESULT["properties"] if reply.get(name) is not None}
+    result["url"] = services.addresses.url(result["lesson_id"])
+    if action == "create":
+        result["similar"] = services.similar.advise(result, members)
+    budget = services.budget
+    if budget.fits(result):
+        return result
+    # The write is stored, so its reply must never become an error.
+    return budget.shortened(result) or {**result, "similar": [], "output_truncated": True}
+
+
+async def _create(services: Services, arguments: Json) -> Json:
+    return await _write(services, "create", arguments["draft"])
+
+
+async def _link(services: Services, arguments: Json) -> Json:
+    return await _write(services, "link", arguments, "from_lesson")
+
+
+async def _attach(services: Services, arguments: Json) -> Json:
+    members = {"lesson_id": arguments["lesson_id"], **arguments["evidence"]}
+    return await _write(services, "attach", members)
+
+
+async def _verify(services: Services, arguments: Json) -> Json:
+    members = {"lesson_id": arguments["lesson_id"], **arguments["verification"]}
+    return await _write(services, "verify", members)
+
+
+async def _revise(services: Services, arguments: Json) -> Json:
+    return await _write(services, "revise", arguments["revision"])
+
+
+def _text(schema: Json) -> Json:
+    """A client that checked the length itself would count before normalisation."""
+    return schema if "enum" in schema else unlisted(schema)
+
+
+def _limits(properties: dict[str, Json], *names: str) -> str:
+    return ", ".join(f"{name} {properties[name]['maxLength']}" for name in names)
+
+
+_CORE = {name: _text(FIELDS[name]) for name in CORE_FIELDS}
+_EVIDENCE_REQUIRED = {
+    "citation": _text(EVIDENCE["citation"]),
+    "kind": EVIDENCE["kind"],
+    "verification_basis": DEFINITIONS["basis"],
+}
+_EVIDENCE_OPTIONAL = {name: _text(EVIDENCE[name]) for name in ("evidence_id", "url", "note")}
+_RECEIPT = {
+    **pick(VERIFICATION, ("verification_basis", "outcome", "claim_fields")),
+    **{
+        name: _text(VERIFICATION[name])
+        for name in ("source_identity", "source_sha256", "source_locator", "coverage")
+    },
+}
+_RESULT = closed(
+    {
+        "status": choice(("applied", "replayed", "unchanged")),
+        "lesson_id": STRING,
+        "url": STRING,
+        "current_revision_id": INTEGER,
+    },
+    {
+        "applied_revision_id": INTEGER,
+        **dict.fromkeys(("evidence_id", "evidence_digest", "verification_id", "note"), STRING),
+        "similar": array(closed({"id": STRING, "title": STRING, "score": NUMBER})),
+        "output_truncated": BOOLEAN,
+    },
+)
+_BASIS_IDS = DEFINITIONS["basis_evidence_ids"]
+
+CREATE_LESSON_DRAFT = Tool(
+    name="create_lesson_draft",
+    description=(
+        "Record a new Lesson; search first, and revise rather than duplicate. Public at once: no "
+        "secrets, personal data or unpublished results. "
+        f"Max chars: {_limits(FIELDS, 'title')}, other text {FIELDS['question']['maxLength']}. "
+        "context = conditions, interpretation = likely cause, evidence = overview of sources. "
+        "Send verification only if you read the source; high confidence needs it to support "
+        "observation, interpretation and reusable_lesson. For every write, make up a new "
+        "operation_id (A-Za-z0-9._:-); on outcome_unknown, busy or rate_limited resend unchanged."
+    ),
+    input_schema=closed(
+        {
+            "draft": closed(
+                {
+                    "operation_id": OPERATION_ID,
+                    **_CORE,
+                    "initial_evidence": closed(
+                        _EVIDENCE_REQUIRED, {**_EVIDENCE_OPTIONAL, "verification": closed(_RECEIPT)}
+                    ),
+                },
+                {"lesson_id": LESSON_ID},
+            )
+        }
+    ),
+    output_schema=_RESULT,
+    run=_create,
+    writes=True,
+)
+
+LINK_LESSONS = Tool(
+    name="link_lessons",
+    description=(
+        "Link two existing Lessons. supersedes is for a new, independent claim; to correct a "
+        f"claim use revise_lesson. Max chars: {_limits(RELATION, 'note')}."
+    ),
+    input_schema=closed(
+        {
+            "from_lesson": LESSON_ID,
+            "relation": RELATION["relation"],
+            "to_lesson": LESSON_ID,
+            "operation_id": OPERATION_ID,
+        },
+        {"note": {**_text(RELATION["note"]), "default": ""}},
+    ),
+    output_schema=_RESULT,
+    run=_link,
+    writes=True,
+)
+
+ATTACH_EVIDENCE = Tool(
+    name="attach_evidence",
+    description=(
+        "Add a source to a Lesson. verification_basis = how much of it you really saw. "
+        f"Max chars: {_limits(EVIDENCE, 'citation', 'url', 'note')}."
+    ),
+    input_schema=closed(
+        {
+            "lesson_id": LESSON_ID,
+            "evidence": closed(
+                {"operation_id": OPERATION_ID, **_EVIDENCE_REQUIRED}, _EVIDENCE_OPTIONAL
+            ),
+        }
+    ),
+    output_schema=_RESULT,
+    run=_attach,
+    writes=True,
+)
+
+RECORD_EVIDENCE_VERIFICATION = Tool(
+    name="record_evidence_verification",
+    description=(
+        "Record, permanently, that you checked an attached source and which claim_fields it bears "
+        "on. source_sha256 = lower-case hex of the bytes you read; never invent it. Max chars: "
+        f"{_limits(VERIFICATION, 'source_identity', 'source_locator', 'coverage')}. "
+        "Take expected_* from get_lesson, again after a conflict."
+    ),
+    input_schema=closed(
+        {
+            "lesson_id": LESSON_ID,
+            "verification": closed(
+                {
+                    "operation_id": OPERATION_ID,
+                    "expected_revision_id": REVISION_ID,
+                    "evidence_id": _EVIDENCE_OPTIONAL["evidence_id"],
+                    "expected_evidence_digest": SHA256,
+                    **_RECEIPT,
+                }
+            ),
+        }
+    ),
+    output_schema=_RESULT,
+    run=_verify,
+    writes=True,
+)
+
+REVISE_LESSON = Tool(
+    name="revise_lesson",
+    description=(
+        "Correct a Lesson; send only fields that change. "
+        f"reason: one line, max {DEFINITIONS['reason']['maxLength']} chars. "
+        f"basis_evidence_ids: 1-{_BASIS_IDS['maxItems']}, already attached. Unless confidence ends "
+        "low, a changed observation, interpretation or reusable_lesson needs a supporting "
+        "full_text or official_abstract verification naming it; raising to high needs all three. "
+        "On revision_conflict reread with get_lesson."
+    ),
+    input_schema=closed(
+        {
+            "revision": closed(
+                {
+                    "lesson_id": LESSON_ID,
+                    "expected_revision_id": REVISION_ID,
+                    "operation_id": OPERATION_ID,
+                    "reason": _text(DEFINITIONS["reason"]),
+                    "basis_evidence_ids": {**_BASIS_IDS, "items": _text(_BASIS_IDS["items"])},
+                },
+                _CORE,
+            )
+        }
+    ),
+    output_schema=_RESULT,
+    run=_revise,
+    writes=True,
+    destructive=True,
+)

@@ -1,0 +1,182 @@
+"""The official MCP client, and sample arguments for the tools."""
+
+import hashlib
+import json
+import secrets
+import string
+from contextlib import asynccontextmanager, contextmanager
+
+import httpx2
+from anyio.from_thread import start_blocking_portal
+from mcp import Client
+from mcp.client.streamable_http import streamable_http_client
+
+CLAIM_FIELDS = ["observation", "interpretation", "reusable_lesson"]
+
+
+class ToolRefusedError(Exception):
+    def __init__(self, error):
+        super().__init__(error)
+        self.error = error
+
+
+class Agent:
+    """Calls tools. The client checks each success against the tool's output schema."""
+
+    def __init__(self, client):
+        self.client = client
+
+    async def call(self, tool, /, **arguments):
+        """The structured result. A refusal raises ToolRefusedError."""
+        result = await self.client.call_tool(tool, arguments)
+        [block] = result.content
+        content = json.loads(block.text)
+        if result.is_error:
+            assert result.structured_content is None
+            raise ToolRefusedError(content["error"])
+        assert content == result.structured_content
+        return content
+
+    async def attempt(self, tool, /, **arguments):
+        """The result or the error, whichever comes."""
+        try:
+            return await self.call(tool, **arguments)
+        except ToolRefusedError as refused:
+            return refused.error
+
+    async def error(self, tool, /, **arguments):
+        """The error of a call that must be refused."""
+        outcome = await self.attempt(tool, **arguments)
+        assert "code" in outcome, f"{tool} succeeded: {outcome}"
+        return outcome
+
+    async def create(self, **changes):
+        return await self.call("create_lesson_draft", draft=draft(**changes))
+
+    async def get(self, lesson_id, *fields, **options):
+        return await self.call("get_lesson", lesson_id=lesson_id, fields=list(fields), **options)
+
+    async def search(self, query="", **options):
+        """The IDs found."""
+        return ids(await self.call("search_lessons", query=query, **options))
+
+    async def link(self, source, relation, target, **changes):
+        arguments = {"from_lesson": source, "relation": relation, "to_lesson": target}
+        return await self.call("link_lessons", **{"operation_id": word(), **arguments, **changes})
+
+    async def attach(self, lesson_id, **changes):
+        piece = {"operation_id": word(), **evidence(**changes)}
+        return await self.call("attach_evidence", lesson_id=lesson_id, evidence=piece)
+
+    async def verify(self, written, **changes):
+        """Adds a receipt for the evidence that an earlier write made."""
+        return await self.call("record_evidence_verification", **verification(written, **changes))
+
+    async def revise(self, written, **changes):
+        return await self.call("revise_lesson", revision=revision(written, **changes))
+
+    async def pages(self, tool, /, **arguments):
+        found = [await self.call(tool, **arguments)]
+        while found[-1]["has_more"]:
+            found.append(await self.call(tool, **arguments, cursor=found[-1]["next_cursor"]))
+        return found
+
+
+@asynccontextmanager
+async def connect(url, token=None, *, mode="auto", **http_options):
+    """`mode` is "legacy" for the handshake protocol; "auto" finds the stateless one."""
+    headers = http_options.pop("headers", {})
+    if token:
+        headers = {**headers, "Authorization": f"Bearer {token}"}
+    async with (
+        httpx2.AsyncClient(headers=headers, timeout=120, trust_env=False, **http_options) as http,
+        Client(streamable_http_client(url, http_client=http), mode=mode) as client,
+    ):
+        yield Agent(client)
+
+
+@contextmanager
+def connect_blocking(url, token=None, **options):
+    """The same agent with blocking methods, for Hypothesis and other synchronous tests."""
+
+    class Blocking:
+        def __getattr__(self, name):
+            return lambda *args, **kwargs: portal.call(
+                lambda: getattr(agent, name)(*args, **kwargs)
+            )
+
+    with (
+        start_blocking_portal() as portal,
+        portal.wrap_async_context_manager(connect(url, token, **options)) as agent,
+    ):
+        yield Blocking()
+
+
+def word():
+    """A word that no other test uses, also valid as a Lesson ID or an operation ID."""
+    return "".join(secrets.choice(string.ascii_lowercase) for _ in range(14)) + "q"
+
+
+def ids(page):
+    return [item["id"] for item in page["items"]]
+
+
+def evidence(**changes):
+    return {"citation": "Run log 7", "kind": "log", "verification_basis": "full_text", **changes}
+
+
+def receipt(**changes):
+    return {
+        "verification_basis": "full_text",
+        "source_identity": "run-7.log",
+        "source_sha256": hashlib.sha256(b"run 7").hexdigest(),
+        "source_locator": "lines 10-40",
+        "coverage": "The whole log",
+        "outcome": "supports",
+        "claim_fields": CLAIM_FIELDS,
+        **changes,
+    }
+
+
+def draft(**changes):
+    return {
+        "operation_id": word(),
+        "lesson_id": word(),
+        "title": "Pinned buffers shorten the copy",
+        "question": "Why is the copy slow?",
+        "attempt": "We pinned the staging buffers.",
+        "context": "One node, batch size 64.",
+        "observation": "The copy took half as long.",
+        "interpretation": "Pageable memory is copied twice.",
+        "reusable_lesson": "Pin buffers that are copied often.",
+        "applicability": "Large, repeated copies.",
+        "evidence": "One run log.",
+        "confidence": "low",
+        "initial_evidence": evidence(),
+        **changes,
+    }
+
+
+def verification(written, **changes):
+    """The arguments of `record_evidence_verification`."""
+    return {
+        "lesson_id": written["lesson_id"],
+        "verification": {
+            "operation_id": word(),
+            "expected_revision_id": written["current_revision_id"],
+            "evidence_id": written["evidence_id"],
+            "expected_evidence_digest": written["evidence_digest"],
+            **receipt(**changes),
+        },
+    }
+
+
+def revision(written, **changes):
+    return {
+        "lesson_id": written["lesson_id"],
+        "expected_revision_id": written["current_revision_id"],
+        "operation_id": word(),
+        "reason": "A second run corrected it",
+        "basis_evidence_ids": [written.get("evidence_id")],
+        **changes,
+    }
