@@ -1,0 +1,15 @@
+"""An error in OAuth's own vocabulary."""
+
+from s3rm.lesson_schema import Json
+
+
+class OAuthError(Exception):
+    """The description never repeats what the caller sent."""
+
+    def __init__(self, code: str, description: str, status: int = 400) -> None:
+        super().__init__(description)
+        self.code = code
+        self.status = status
+
+    def members(self) -> Json:
+        return {"error": self.code, "error_description": str(self)}

@@ -1,0 +1,112 @@
+"""The two pages that a person sees while logging in, in English or Korean."""
+
+from html import escape
+from urllib.parse import urlsplit
+
+from aiohttp import web
+
+from s3rm.oauth.clients import Client
+from s3rm.oauth.redirects import stays_on_this_computer
+from s3rm.oauth.tokens import WRITE_SCOPE, Authorization
+
+CONSENT_PATH = "/oauth/consent"
+
+_TEXTS = {
+    "en": {
+        "connect": "Connect to S3 Research Memory?",
+        "client": "Client, as it names itself",
+        "publisher": "Published by",
+        "destination": "Access goes to",
+        "local": "a program on this computer",
+        "rights": "It may",
+        "read": "read Lessons",
+        "write": "read, create and revise Lessons",
+        "warning": "Continue only if you just started this from your own client. "
+        "Lessons are public: keep unpublished results, personal data and credentials out.",
+        "approve": "Continue with GitHub",
+        "deny": "Cancel",
+        "failed": "The connection failed",
+        "back": "Return to",
+    },
+    "ko": {
+        "connect": "S3 연구 메모리에 연결할까요?",
+        "client": "클라이언트가 밝힌 이름",
+        "publisher": "게시한 곳",
+        "destination": "권한을 받는 곳",
+        "local": "이 컴퓨터의 프로그램",
+        "rights": "허용하는 일",
+        "read": "메모 읽기",
+        "write": "메모 읽기, 작성, 수정",
+        "warning": "방금 본인의 클라이언트에서 연결을 시작한 경우에만 계속하세요. "
+        "메모는 공개됩니다. 미발표 결과, 개인 정보, 인증 정보는 적지 마세요.",
+        "approve": "GitHub로 계속",
+        "deny": "취소",
+        "failed": "연결하지 못했습니다",
+        "back": "돌아가기:",
+    },
+}
+_STYLE = (
+    ":root{color-scheme:light dark}body{font:1rem/1.6 system-ui,sans-serif;max-width:32rem;"
+    "margin:10vh auto;padding:0 1rem}h1{font-size:1.4rem}dt{opacity:.75}"
+    "dd{margin:0 0 .8rem;font-weight:600;overflow-wrap:anywhere}"
+    "button{font:inherit;padding:.5rem 1rem;margin-right:.5rem}"
+)
+_HEADERS = {
+    # No form-action: Chrome would apply it to the redirect to GitHub.
+    "Content-Security-Policy": "default-src 'none'; style-src 'unsafe-inline'; "
+    "frame-ancestors 'none'; base-uri 'none'",
+    "X-Frame-Options": "DENY",
+    # With no-referrer, browsers post the form with `Origin: null`.
+    "Referrer-Policy": "same-origin",
+}
+
+
+def consent_page(
+    request: web.Request, client: Client, asked: Authorization, sealed: str
+) -> web.Response:
+    text = _TEXTS[_language(request)]
+    local = f" ({text['local']})" if stays_on_this_computer(asked.redirect_uri) else ""
+    facts = {
+        "client": client.name,
+        "publisher": client.publisher,
+        "destination": _site(asked.redirect_uri) + local,
+        "rights": text["write" if WRITE_SCOPE in asked.scopes else "read"],
+    }
+    rows = "".join(
+        f"<dt>{text[name]}</dt><dd>{escape(value)}</dd>" for name, value in facts.items() if value
+    )
+    buttons = "".join(
+        f'<button name="decision" value="{name}">{text[name]}</button>'
+        for name in ("approve", "deny")
+    )
+    body = (
+        f'<dl>{rows}</dl><p>{text["warning"]}</p><form method="post" action="{CONSENT_PATH}">'
+        f'<input type="hidden" name="request" value="{escape(sealed)}">{buttons}</form>'
+    )
+    return _page(request, text["connect"], body, 200)
+
+
+def error_page(request: web.Request, message: str, way_back: str = "") -> web.Response:
+    text = _TEXTS[_language(request)]
+    body = f'<p lang="en">{escape(message)}</p>'
+    if way_back:
+        body += f'<p><a href="{escape(way_back)}">{text["back"]} {escape(_site(way_back))}</a></p>'
+    return _page(request, text["failed"], body, 400)
+
+
+def _page(request: web.Request, title: str, body: str, status: int) -> web.Response:
+    html = (
+        f'<!DOCTYPE html><html lang="{_language(request)}"><meta charset="utf-8">'
+        '<meta name="viewport" content="width=device-width,initial-scale=1">'
+        f"<title>{title}</title><style>{_STYLE}</style><main><h1>{title}</h1>{body}</main></html>"
+    )
+    return web.Response(text=html, content_type="text/html", status=status, headers=_HEADERS)
+
+
+def _language(request: web.Request) -> str:
+    return "ko" if request.headers.get("Accept-Language", "").lower().startswith("ko") else "en"
+
+
+def _site(uri: str) -> str:
+    parts = urlsplit(uri)
+    return f"{parts.scheme}://{parts.netloc}"

@@ -1,0 +1,1 @@
+"""The HTTP edge: `/mcp`, health, and the internal listener."""

@@ -1,0 +1,42 @@
+"""Reads request bodies within limits on size, time and the memory that all of them hold."""
+
+import asyncio
+
+from aiohttp import web
+
+from s3rm.server.guard import count_refusal, refusal
+
+_READ_SECONDS = 30
+_MAX_BYTES_ARRIVING = 32 * 2**20
+# Bodies this small stay welcome while large ones use up the allowance.
+_SMALL_BYTES = 16 * 2**10
+
+
+class BodyReader:
+    def __init__(self, max_bytes: int) -> None:
+        self._max_bytes = max_bytes
+        self._arriving = 0
+
+    async def read(self, request: web.Request) -> bytes:
+        self._require_size(request.content_length or 0)
+        body = bytearray()
+        try:
+            async with asyncio.timeout(_READ_SECONDS):
+                async for chunk in request.content.iter_any():
+                    body += chunk
+                    self._arriving += len(chunk)
+                    self._require_size(len(body))
+                    if self._arriving > _MAX_BYTES_ARRIVING and len(body) > _SMALL_BYTES:
+                        count_refusal("busy")
+                        raise refusal(503, "busy", "Try again shortly.", {"Retry-After": "1"})
+        except (TimeoutError, ConnectionError, web.RequestPayloadError):
+            raise refusal(400, "invalid_request", "The body did not arrive whole.") from None
+        finally:
+            self._arriving -= len(body)
+        return bytes(body)
+
+    def _require_size(self, size: int) -> None:
+        if size > self._max_bytes:
+            count_refusal("body_size")
+            message = f"The request body is larger than {self._max_bytes} bytes. Send less."
+            raise refusal(413, "limit_exceeded", message)

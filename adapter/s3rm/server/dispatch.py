@@ -1,0 +1,79 @@
+"""Runs one tool call: permission, arguments, admission, the tool, and the record of it."""
+
+import logging
+import time
+from typing import Any
+
+import mcp_types as types
+from mcp.shared.exceptions import MCPError
+
+from s3rm.errors import ToolError
+from s3rm.lesson_schema import Json
+from s3rm.server.access import Caller
+from s3rm.server.admission import Admission
+from s3rm.server.guard import count_refusal
+from s3rm.server.metrics import TOOL_CALLS, TOOL_SECONDS
+from s3rm.tools.arguments import ArgumentReader
+from s3rm.tools.catalog import TOOLS
+from s3rm.tools.output import compact
+from s3rm.tools.tool import Services, Tool
+
+log = logging.getLogger(__name__)
+
+
+class Dispatcher:
+    def __init__(self, services: Services, admission: Admission, *, read_only: bool) -> None:
+        self._services = services
+        self._admission = admission
+        self._read_only = read_only
+        self._tools = {tool.name: tool for tool in TOOLS}
+        self._readers = {
+            tool.name: ArgumentReader(tool.input_schema, services.addresses) for tool in TOOLS
+        }
+
+    async def call(self, name: str, arguments: Any, caller: Caller) -> types.CallToolResult:
+        if name not in self._tools:
+            raise MCPError(types.INVALID_PARAMS, f"Unknown tool. Use: {', '.join(self._tools)}.")
+        started = time.perf_counter()
+        try:
+            content = await self._run(self._tools[name], arguments, caller)
+        except ToolError as error:
+            outcome, text = error.code, self._services.budget.error_text(error)
+            result = types.CallToolResult(content=[types.TextContent(text=text)], is_error=True)
+        else:
+            outcome = "ok"
+            result = types.CallToolResult(
+                content=[types.TextContent(text=compact(content))], structured_content=content
+            )
+        seconds = time.perf_counter() - started
+        TOOL_CALLS.labels(name, outcome).inc()
+        TOOL_SECONDS.labels(name).observe(seconds)
+        fields = {"tool": name, "outcome": outcome, "ms": round(seconds * 1000, 1)}
+        log.info("Tool call", extra={"fields": fields})
+        return result
+
+    async def _run(self, tool: Tool, given: Any, caller: Caller) -> Json:
+        if tool.writes:
+            self._require_permission(caller)
+        arguments = self._readers[tool.name].read(given)
+        admission = self._admission
+        async with admission.write(caller.principal) if tool.writes else admission.reads.turn():
+            try:
+                return await tool.run(self._services, arguments)
+            except ToolError:
+                raise
+            except Exception:
+                log.exception("%s failed.", tool.name)
+                raise ToolError(
+                    "outcome_unknown" if tool.writes else "unavailable",
+                    "The server failed. Send the same call again; if that fails, tell the user.",
+                ) from None
+
+    def _require_permission(self, caller: Caller) -> None:
+        if self._read_only:
+            raise ToolError(
+                "read_only", "The operator has turned writing off. Keep your text and try later."
+            )
+        if caller.refusal:
+            count_refusal("authentication")
+            raise ToolError("unauthorized", caller.refusal)

@@ -1,0 +1,53 @@
+"""Health replies: counts and states, never settings or text."""
+
+import time
+from pathlib import Path
+
+from aiohttp import web
+
+from s3rm.environment import Environment
+from s3rm.server.admission import Admission
+from s3rm.tools.tool import Services
+
+HEALTH_PATHS = ("/livez", "/healthz", "/readyz")
+
+_WIKI_PATIENCE_SECONDS = 4
+_JOB_STATUS_SECONDS = 60
+
+
+class Health:
+    def __init__(self, env: Environment, services: Services, admission: Admission) -> None:
+        self._job_status_file = env.text("S3RM_JOB_STATUS_FILE")
+        self._services = services
+        self._admission = admission
+
+    def routes(self) -> list[web.RouteDef]:
+        live, *ready = HEALTH_PATHS
+        return [web.get(live, self._live), *(web.get(path, self._ready) for path in ready)]
+
+    async def _live(self, _: web.Request) -> web.Response:
+        return web.json_response({"status": "ok"})
+
+    async def _ready(self, _: web.Request) -> web.Response:
+        current = await self._services.follower.is_current(_WIKI_PATIENCE_SECONDS)
+        job_runner = self._job_runner()
+        ready = current and job_runner in ("ok", "unchecked")
+        report = {
+            "status": "ok" if ready else "unavailable",
+            "wiki": "ok" if current else "unavailable",
+            "job_runner": job_runner,
+            "lessons": len(self._services.store),
+            "unreadable_pages": len(self._services.store.unreadable),
+            "write_admission": self._admission.write_figures(),
+            "semantic": self._services.retrieval.health(),
+        }
+        return web.json_response(report, status=200 if ready else 503)
+
+    def _job_runner(self) -> str:
+        if not self._job_status_file:
+            return "unchecked"
+        try:
+            age = time.time() - Path(self._job_status_file).stat().st_mtime
+        except OSError:
+            return "missing"
+        return "ok" if age <= _JOB_STATUS_SECONDS else "stale"

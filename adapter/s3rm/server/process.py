@@ -1,0 +1,87 @@
+"""The adapter's two listeners, from start to clean shutdown."""
+
+import asyncio
+import gc
+import logging
+import os
+import signal
+from collections.abc import AsyncIterator
+from contextlib import AsyncExitStack, asynccontextmanager
+
+from aiohttp import web
+
+from s3rm.environment import Environment, SettingError
+from s3rm.oauth.provider import OAuthProvider
+from s3rm.oauth.settings import OAuthSettings
+from s3rm.server import metrics
+from s3rm.server.access import Access, ClientAddresses, OpenAccess, TokenAccess
+from s3rm.server.admission import Admission
+from s3rm.server.dispatch import Dispatcher
+from s3rm.server.endpoint import Endpoint
+from s3rm.server.guard import Guard
+from s3rm.server.health import Health
+from s3rm.server.internal import internal_app
+from s3rm.server.protocol import mcp_server
+from s3rm.server.settings import Settings
+from s3rm.server.wiring import running_services
+
+_SHUTDOWN_SECONDS = 45
+
+log = logging.getLogger(__name__)
+
+
+async def serve(env: Environment) -> None:
+    """Runs until SIGINT or SIGTERM, then finishes the calls in flight."""
+    stop = asyncio.Event()
+    for number in (signal.SIGINT, signal.SIGTERM):
+        asyncio.get_running_loop().add_signal_handler(number, stop.set)
+    settings = Settings.from_environment(env)
+    guard, admission = Guard(env, settings.public_url), Admission(env)
+    metrics.WRITES_ACTIVE.set_function(lambda: admission.writes.active)
+    metrics.WRITES_WAITING.set_function(lambda: admission.writes.waiting)
+    app = web.Application(middlewares=[guard.check])
+    app.on_response_prepare.append(guard.add_headers)
+    access = _access(env, settings, app)
+    async with AsyncExitStack() as stack:
+        services = await stack.enter_async_context(running_services(env, settings))
+        dispatcher = Dispatcher(services, admission, read_only=settings.read_only)
+        endpoint = Endpoint(mcp_server(dispatcher), access)
+        await stack.enter_async_context(endpoint.running())
+        app.add_routes([*endpoint.routes(), *Health(env, services, admission).routes()])
+        if settings.internal_port:
+            await stack.enter_async_context(
+                _listening(internal_app(services), settings.internal_host, settings.internal_port)
+            )
+        await stack.enter_async_context(_listening(app, settings.host, settings.port))
+        # What is loaded by now stays for good; the collector need not walk it again.
+        gc.freeze()
+        log.info("Listening.")
+        await stop.wait()
+        log.info("Finishing the calls in flight.")
+
+
+def _access(env: Environment, settings: Settings, app: web.Application) -> Access:
+    mode = env.choice("S3RM_MCP_WRITE_AUTH_MODE", ("token", "open", "github"), "token")
+    if mode == "token":
+        return TokenAccess(env)
+    if mode == "open":
+        return OpenAccess(ClientAddresses(env))
+    oauth = OAuthSettings.from_environment(env, settings.public_url)
+    provider = OAuthProvider(oauth, settings.hmac_key, ClientAddresses(env))
+    app.add_routes(provider.routes())
+    return provider
+
+
+@asynccontextmanager
+async def _listening(app: web.Application, host: str, port: int) -> AsyncIterator[None]:
+    runner = web.AppRunner(app, access_log=None, shutdown_timeout=_SHUTDOWN_SECONDS)
+    await runner.setup()
+    try:
+        try:
+            await web.TCPSite(runner, host, port, backlog=1024).start()
+        except OSError as error:
+            cause = os.strerror(error.errno) if error.errno and error.errno > 0 else "no such host"
+            raise SettingError(f"Cannot listen on {host} port {port}: {cause}.") from None
+        yield
+    finally:
+        await runner.cleanup()

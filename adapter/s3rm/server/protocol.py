@@ -1,0 +1,53 @@
+"""The MCP server, as the SDK sees it."""
+
+from dataclasses import dataclass
+from importlib.metadata import version
+from typing import Any
+
+import mcp_types as types
+from mcp.server.context import ServerRequestContext
+from mcp.server.lowlevel import Server
+
+from s3rm.server.access import Caller
+from s3rm.server.dispatch import Dispatcher
+from s3rm.tools.catalog import INSTRUCTIONS, TOOLS
+
+CALL_KEY = "s3rm.call"
+
+Context = ServerRequestContext[Any, Any]
+
+
+@dataclass(frozen=True)
+class Call:
+    """What the endpoint hands past the SDK, in the ASGI scope."""
+
+    caller: Caller
+    arguments: Any
+
+
+def mcp_server(dispatcher: Dispatcher) -> Server[Any]:
+    listed = [types.Tool.model_validate(tool.listing()) for tool in TOOLS]
+
+    async def list_tools(_: Context, __: object) -> types.ListToolsResult:
+        return types.ListToolsResult(tools=listed)
+
+    async def call_tool(
+        context: Context, params: types.CallToolRequestParams
+    ) -> types.CallToolResult:
+        assert context.request is not None
+        call: Call = context.request.scope[CALL_KEY]
+        return await dispatcher.call(params.name, call.arguments, call.caller)
+
+    server = Server(
+        "s3-research-memory",
+        title="S3 Research Memory",
+        version=version("s3rm"),
+        instructions=INSTRUCTIONS,
+        # No tool maps arguments to headers; without this, each call would list the tools.
+        get_tool_input_schema=lambda _: None,
+        on_list_tools=list_tools,
+        on_call_tool=call_tool,
+    )
+    # The default tracing would hand request data to whatever exporter is installed.
+    server.middleware.clear()
+    return server

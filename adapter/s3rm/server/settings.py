@@ -1,0 +1,58 @@
+"""The settings that several parts of the server share."""
+
+from dataclasses import dataclass, field
+from urllib.parse import urlsplit
+
+from s3rm.environment import Environment, SettingError
+
+_LAST_PORT = 65535
+
+
+@dataclass(frozen=True)
+class Settings:
+    host: str
+    port: int
+    internal_host: str
+    internal_port: int
+    public_url: str
+    wiki_url: str
+    wiki_public_url: str
+    wiki_timeout: float
+    wiki_username: str
+    bot_password: str = field(repr=False)
+    hmac_key: str = field(repr=False)
+    max_output_bytes: int
+    read_only: bool
+
+    @classmethod
+    def from_environment(cls, env: Environment) -> "Settings":
+        host = env.text("S3RM_MCP_HOST", "127.0.0.1")
+        port = env.number("S3RM_MCP_PORT", 8000, 1, _LAST_PORT)
+        wiki_url = web_url(env, "S3RM_WIKI_URL")
+        return cls(
+            host=host,
+            port=port,
+            internal_host=env.text("S3RM_MCP_INTERNAL_HOST", host),
+            internal_port=env.number("S3RM_MCP_INTERNAL_PORT", 0, 0, _LAST_PORT),
+            public_url=web_url(env, "S3RM_MCP_PUBLIC_URL", f"http://127.0.0.1:{port}/mcp"),
+            wiki_url=wiki_url,
+            wiki_public_url=web_url(env, "S3RM_WIKI_PUBLIC_URL", wiki_url),
+            wiki_timeout=env.number("S3RM_WIKI_TIMEOUT_SECONDS", 25.0, 0.1, 300.0),
+            wiki_username=env.required("S3RM_WIKI_USERNAME"),
+            bot_password=env.required("S3RM_WIKI_BOT_PASSWORD"),
+            hmac_key=env.required("S3RM_WIKI_REVISION_HMAC_KEY"),
+            max_output_bytes=env.number("S3RM_MAX_OUTPUT_BYTES", 32768, 1024, 65536),
+            read_only=env.flag("S3RM_MCP_READ_ONLY"),
+        )
+
+
+def web_url(env: Environment, name: str, default: str = "") -> str:
+    url = (env.text(name, default) or env.required(name)).rstrip("/")
+    try:
+        parts = urlsplit(url)
+        valid = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
+    except ValueError:
+        valid = False
+    if not valid or not url.isascii() or any(mark in url for mark in '@?#* "'):
+        raise SettingError(f"{name} must be an http or https URL with no login, query or wildcard.")
+    return url

@@ -1,0 +1,77 @@
+"""Builds the parts that tools work with, and runs their background work."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
+
+import aiohttp
+from aiohttp.abc import AbstractCookieJar
+
+from s3rm.environment import Environment
+from s3rm.mirror.follower import Follower
+from s3rm.mirror.store import LessonStore
+from s3rm.retrieval import Retrieval
+from s3rm.server import metrics
+from s3rm.server.settings import Settings
+from s3rm.tools.cursors import Cursors
+from s3rm.tools.output import Budget
+from s3rm.tools.similar import SimilarLessons
+from s3rm.tools.tool import Services
+from s3rm.wiki.addresses import LessonAddresses
+from s3rm.wiki.feed import ChangeFeed
+from s3rm.wiki.http import USER_AGENT, NoAnswerError
+from s3rm.wiki.session import AgentSession, LoginRefusedError
+from s3rm.wiki.writer import Writer
+
+
+@asynccontextmanager
+async def running_services(env: Environment, settings: Settings) -> AsyncIterator[Services]:
+    retrieval, store = Retrieval.from_environment(env), LessonStore()
+    metrics.LESSONS.set_function(lambda: len(store))
+    metrics.UNREADABLE_PAGES.set_function(lambda: len(store.unreadable))
+    # A wiki that is public over HTTPS marks its cookies Secure on the private network too.
+    cookies = aiohttp.CookieJar(unsafe=True, treat_as_secure_origin=settings.wiki_url)
+    async with (
+        _http(settings, aiohttp.DummyCookieJar()) as anonymous,
+        _http(settings, cookies) as logged_in,
+        retrieval.running(),
+    ):
+        feed = ChangeFeed(anonymous, settings.wiki_url)
+        follower = Follower(feed, store, retrieval, settings.wiki_timeout)
+        session = AgentSession(
+            logged_in, settings.wiki_url, settings.wiki_username, settings.bot_password
+        )
+        tasks = [asyncio.create_task(follower.run())]
+        if not settings.read_only:
+            tasks.append(asyncio.create_task(_log_in_early(session)))
+        try:
+            yield Services(
+                addresses=LessonAddresses(settings.wiki_public_url, settings.wiki_url),
+                budget=Budget(settings.max_output_bytes),
+                cursors=Cursors(settings.hmac_key),
+                follower=follower,
+                retrieval=retrieval,
+                similar=SimilarLessons(store, retrieval),
+                store=store,
+                writer=Writer(session, settings.hmac_key),
+            )
+        finally:
+            for task in tasks:
+                task.cancel()
+            await asyncio.wait(tasks)
+
+
+def _http(settings: Settings, cookies: AbstractCookieJar) -> aiohttp.ClientSession:
+    return aiohttp.ClientSession(
+        cookie_jar=cookies,
+        headers={"User-Agent": USER_AGENT, "Accept-Encoding": "identity"},
+        timeout=aiohttp.ClientTimeout(
+            total=settings.wiki_timeout, sock_connect=settings.wiki_timeout / 2
+        ),
+    )
+
+
+async def _log_in_early(session: AgentSession) -> None:
+    """Spares the first write the wait, and shows a wrong password in the log at once."""
+    with suppress(NoAnswerError, LoginRefusedError):
+        await session.token()
