@@ -80,7 +80,8 @@ final class ChangeFeed {
 		}
 		return [
 			'position' => $position,
-			'more' => count( $changed ) === self::MOST_CHANGES || ( $changed && $position !== array_key_last( $changed ) ),
+			'more' => count( $changed ) === self::MOST_CHANGES
+				|| ( $changed && $position !== array_key_last( $changed ) ),
 			'changes' => array_values( $records ),
 		];
 	}

@@ -18,7 +18,11 @@ final class ChangesHandler extends FreshJsonHandler {
 
 	public function getParamSettings(): array {
 		return [
-			'since' => [ self::PARAM_SOURCE => 'query', ParamValidator::PARAM_TYPE => 'string', ParamValidator::PARAM_DEFAULT => '0' ],
+			'since' => [
+				self::PARAM_SOURCE => 'query',
+				ParamValidator::PARAM_TYPE => 'string',
+				ParamValidator::PARAM_DEFAULT => '0',
+			],
 		];
 	}
 }

@@ -22,7 +22,11 @@ final class LessonHandler extends FreshJsonHandler {
 
 	public function getParamSettings(): array {
 		return [
-			'id' => [ self::PARAM_SOURCE => 'path', ParamValidator::PARAM_TYPE => 'string', ParamValidator::PARAM_REQUIRED => true ],
+			'id' => [
+				self::PARAM_SOURCE => 'path',
+				ParamValidator::PARAM_TYPE => 'string',
+				ParamValidator::PARAM_REQUIRED => true,
+			],
 		];
 	}
 }

@@ -30,9 +30,10 @@ final class LessonLock {
 		}
 		// One order for everyone, or two writers could each hold what the other waits for.
 		sort( $names, SORT_STRING );
+		$caller = __METHOD__;
 		return array_map(
 			static fn ( string $name ) =>
-				$db->getScopedLockAndFlush( 's3rm:' . sha1( $db->getDomainID() . $name ), __METHOD__, self::WAIT_SECONDS )
+				$db->getScopedLockAndFlush( sha1( "s3rm {$db->getDomainID()} $name" ), $caller, self::WAIT_SECONDS )
 				?? throw Refusal::of( PageSaver::RETRY, 'race', 'page' ),
 			array_unique( $names )
 		);

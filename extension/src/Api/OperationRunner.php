@@ -47,7 +47,9 @@ final class OperationRunner {
 	}
 
 	private function replay( Operation $operation ): ?array {
-		$earlier = $this->operations->find( $operation->signed->operationId, $operation->lessonId(), $operation->isUnnamed() );
+		$earlier = $this->operations->find(
+			$operation->signed->operationId, $operation->lessonId(), $operation->isUnnamed()
+		);
 		if ( !$earlier ) {
 			return null;
 		}
@@ -79,7 +81,8 @@ final class OperationRunner {
 		$now = (int)wfTimestamp();
 		$new = $operation->apply( $old, $parent?->getId() ?? 0, $agent->getName(), $now );
 		// The gate writes the summary.
-		$saved = $this->intent->signedBy( $operation->signed, $now, fn () => $this->saver->finish( $updater, $new, '' ) );
+		$save = fn () => $this->saver->finish( $updater, $new, '' );
+		$saved = $this->intent->signedBy( $operation->signed, $now, $save );
 		return self::outcome( 'applied', $operation, $new, $saved->getId(), $saved->getId() );
 	}
 
@@ -91,7 +94,9 @@ final class OperationRunner {
 	}
 
 	/** @param Lesson $lesson As the operation left it, so that its last entries are the operation's own */
-	private static function outcome( string $status, Operation $operation, Lesson $lesson, int $applied, int $current ): array {
+	private static function outcome(
+		string $status, Operation $operation, Lesson $lesson, int $applied, int $current
+	): array {
 		$outcome = [
 			'status' => $status,
 			'lesson_id' => $lesson->id(),
@@ -100,11 +105,14 @@ final class OperationRunner {
 		];
 		if ( $operation->creates() || $operation->name === 'attach' ) {
 			$evidence = $lesson->citations[array_key_last( $lesson->citations )];
-			$outcome += [ 'evidence_id' => $evidence['evidence_id'], 'evidence_digest' => Digest::ofEvidence( $evidence ) ];
+			$outcome['evidence_id'] = $evidence['evidence_id'];
+			$outcome['evidence_digest'] = Digest::ofEvidence( $evidence );
 		}
 		if ( ( $operation->creates() || $operation->name === 'verify' ) && $lesson->verifications ) {
 			$receipt = $lesson->verifications[array_key_last( $lesson->verifications )];
-			$outcome += array_intersect_key( $receipt, array_flip( [ 'verification_id', 'evidence_id', 'evidence_digest' ] ) );
+			foreach ( [ 'verification_id', 'evidence_id', 'evidence_digest' ] as $member ) {
+				$outcome[$member] = $receipt[$member];
+			}
 		}
 		return $outcome;
 	}

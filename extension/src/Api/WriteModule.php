@@ -42,7 +42,8 @@ final class WriteModule extends ApiBase {
 			}
 			$operation = Operation::from( $signed );
 			$this->authorise( $operation->lessonId() );
-			$this->getResult()->addValue( null, $this->getModuleName(), $this->runner->run( $operation, $this->getUser() ) );
+			$outcome = $this->runner->run( $operation, $this->getUser() );
+			$this->getResult()->addValue( null, $this->getModuleName(), $outcome );
 		} catch ( Refusal $refusal ) {
 			$this->dieWithError( new RefusalMessage( $refusal ) );
 		}

@@ -42,7 +42,8 @@ final class PageReader {
 				if ( $index >= $most ) {
 					throw Refusal::of( 'limit_exceeded', 'too-many', $list, $most );
 				}
-				$values[$list][] = self::arguments( $arguments, $lists[$list]['properties'], Path::item( $list, $index ) );
+				$path = Path::item( $list, $index );
+				$values[$list][] = self::arguments( $arguments, $lists[$list]['properties'], $path );
 			} else {
 				throw self::unexpected( $text, $start );
 			}

@@ -52,7 +52,9 @@ final class LessonAwareWikitextHandler extends WikitextContentHandler {
 	}
 
 	/** An imported page may hold unescaped text, so the parser gets the page as it would be saved. */
-	protected function fillParserOutput( Content $content, ContentParseParams $cpoParams, ParserOutput &$parserOutput ): void {
+	protected function fillParserOutput(
+		Content $content, ContentParseParams $cpoParams, ParserOutput &$parserOutput
+	): void {
 		if ( $cpoParams->getPage()->getNamespace() === NS_LESSON ) {
 			try {
 				$lesson = PageReader::read( $content->getText() );

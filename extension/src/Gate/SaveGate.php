@@ -50,7 +50,9 @@ final class SaveGate {
 	}
 
 	/** @throws Refusal */
-	public function judge( string $id, ?StoredLesson $parent, string $text, UserIdentity $user, string $summary ): Approval {
+	public function judge(
+		string $id, ?StoredLesson $parent, string $text, UserIdentity $user, string $summary
+	): Approval {
 		$new = Soundness::read( $text, $id );
 		$old = $this->store->baseline( $parent );
 		$past = new StoredPast( $this->revisions, $id );
@@ -68,7 +70,7 @@ final class SaveGate {
 				return new Approval( $new, $text, $approval->summary, [ self::RESTORE_TAG ] );
 			}
 			$authorship = new Authorship( $old, $user->getName(), (int)wfTimestamp(), $past );
-			$problems = iterator_to_array( $authorship->problems( $new, $restores ), false );
+			$problems = $authorship->problems( $new, $restores );
 		}
 
 		Refusal::throwIfAny( [ ...( $old ? Continuity::problems( $old, $new ) : [] ), ...$problems ] );
@@ -92,12 +94,15 @@ final class SaveGate {
 		}
 		$signed->verify( $this->keys );
 		$operation = Operation::from( $signed );
-		$allowed = $operation->apply( $parent?->lesson, $parent->revisionId ?? 0, $user->getName(), $this->intent->time() );
+		$allowed = $operation->apply(
+			$parent?->lesson, $parent->revisionId ?? 0, $user->getName(), $this->intent->time()
+		);
 		if ( $operation->lessonId() !== $id || PageWriter::write( $allowed ) !== $text ) {
 			throw self::unsigned();
 		}
 
-		$summary = ( new Seal( $this->keys ) )->apply( $operation->record(), $id, $parent->text ?? '', $text )->toSummary();
+		$seal = new Seal( $this->keys );
+		$summary = $seal->apply( $operation->record(), $id, $parent->text ?? '', $text )->toSummary();
 		$excess = mb_strlen( $summary ) - CommentStore::COMMENT_CHARACTER_LIMIT;
 		if ( $excess > 0 ) {
 			throw Refusal::of( Refusal::INVALID, 'summary-length', 'reason', $excess );

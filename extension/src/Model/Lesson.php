@@ -105,7 +105,8 @@ final class Lesson {
 		}
 		array_push( $problems, ...Path::unknownMembers( $value, $rule['properties'], $path ) );
 		foreach ( $rule['properties'] as $name => $memberRule ) {
-			$result[$name] = self::complete( $value[$name] ?? null, $memberRule, Path::member( $path, $name ), $problems );
+			$memberPath = Path::member( $path, $name );
+			$result[$name] = self::complete( $value[$name] ?? null, $memberRule, $memberPath, $problems );
 		}
 		return $result;
 	}

@@ -31,7 +31,7 @@ final class Refusal extends RuntimeException {
 
 	/** @param iterable<Problem> $problems */
 	public static function throwIfAny( iterable $problems, string $errorCode = self::INVALID ): void {
-		$found = is_array( $problems ) ? $problems : iterator_to_array( $problems, false );
+		$found = [ ...$problems ];
 		if ( $found ) {
 			throw new self( $errorCode, $found );
 		}

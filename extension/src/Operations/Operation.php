@@ -54,10 +54,7 @@ final class Operation {
 		// A core field that is sent may not be blank, although absent text otherwise is.
 		array_push( $shape['required'], ...array_intersect( array_keys( $request ), Schema::coreFields() ) );
 		$operation = new self( $signed, $name, $action, self::withoutBlanks( $request ) );
-		Refusal::throwIfAny( [
-			...iterator_to_array( Shape::problems( $request, $shape ), false ),
-			...$operation->envelopeProblems(),
-		] );
+		Refusal::throwIfAny( [ ...Shape::problems( $request, $shape ), ...$operation->envelopeProblems() ] );
 		Refusal::throwIfAny(
 			Secrets::inValues( [ 'operation_id' => $signed->operationId, 'reason' => $request['reason'] ?? '' ] ),
 			Secrets::CODE
@@ -123,19 +120,22 @@ final class Operation {
 		}
 	}
 
-	/** @return Problem[] */
-	private function envelopeProblems(): array {
+	/** @return iterable<Problem> */
+	private function envelopeProblems(): iterable {
 		$values = [ 'operation_id' => $this->signed->operationId, 'lesson_id' => $this->signed->lessonId ];
-		return iterator_to_array( Shape::problems( $values, [
+		return Shape::problems( $values, [
 			'type' => 'object',
 			'properties' => array_intersect_key( Schema::root()['$defs'], $values ),
 			'required' => $this->creates() ? [ 'operation_id' ] : array_keys( $values ),
-		] ), false );
+		] );
 	}
 
 	/** So that an omitted option and an empty one are the same request. */
 	private static function withoutBlanks( array $values ): array {
 		$kept = array_filter( $values, static fn ( mixed $value ) => $value !== '' && $value !== null );
-		return array_map( static fn ( mixed $value ) => is_array( $value ) ? self::withoutBlanks( $value ) : $value, $kept );
+		return array_map(
+			static fn ( mixed $value ) => is_array( $value ) ? self::withoutBlanks( $value ) : $value,
+			$kept
+		);
 	}
 }

@@ -41,7 +41,7 @@ final class Authorship {
 				if ( in_array( $entry, $this->old?->lists()[$list] ?? [], true ) ) {
 					continue;
 				}
-				$problems = iterator_to_array( $this->ofEntry( $list, $entry, Path::item( $list, $index ), $new ), false );
+				$problems = [ ...$this->ofEntry( $list, $entry, Path::item( $list, $index ), $new ) ];
 				// The history is read last, as it can be long.
 				if ( $problems && !$this->past->hadEntry( $list, $entry ) ) {
 					yield from $problems;

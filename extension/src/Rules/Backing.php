@@ -23,9 +23,10 @@ final class Backing {
 	public static function check( ?Lesson $old, Lesson $new, array $basis ): void {
 		$unbacked = ( new Verdicts( $new ) )->unbacked( self::fieldsToBack( $old, $new ), $basis );
 		if ( $unbacked ) {
+			$fields = implode( ', ', $unbacked );
 			throw $old
-				? Refusal::of( self::CODE, 'unbacked', 'basis_evidence_ids', implode( ', ', $unbacked ) )
-				: Refusal::of( self::CODE, 'unbacked-new', 'initial_evidence.verification', implode( ', ', $unbacked ) );
+				? Refusal::of( self::CODE, 'unbacked', 'basis_evidence_ids', $fields )
+				: Refusal::of( self::CODE, 'unbacked-new', 'initial_evidence.verification', $fields );
 		}
 	}
 

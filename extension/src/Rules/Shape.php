@@ -50,7 +50,8 @@ final class Shape {
 		if ( count( $items ) < ( $rule['minItems'] ?? 0 ) ) {
 			yield new Problem( 'missing', $path );
 		}
-		if ( isset( $rule['uniqueItems'] ) && count( array_unique( array_map( 'json_encode', $items ) ) ) < count( $items ) ) {
+		$distinct = isset( $rule['uniqueItems'] ) ? array_unique( array_map( 'json_encode', $items ) ) : $items;
+		if ( count( $distinct ) < count( $items ) ) {
 			yield new Problem( 'repeated', $path );
 		}
 		foreach ( $items as $index => $item ) {
@@ -62,7 +63,8 @@ final class Shape {
 		$length = mb_strlen( $text );
 		$format = $rule['format'] ?? '';
 		return match ( true ) {
-			$length > ( $rule['maxLength'] ?? INF ) => new Problem( 'too-long', $path, [ $rule['maxLength'], $length ] ),
+			$length > ( $rule['maxLength'] ?? INF )
+				=> new Problem( 'too-long', $path, [ $rule['maxLength'], $length ] ),
 			$length < ( $rule['minLength'] ?? 1 ) => new Problem( 'too-short', $path, [ $rule['minLength'] ?? 1 ] ),
 			isset( $rule['enum'] ) && !in_array( $text, $rule['enum'], true )
 				=> new Problem( 'choice', $path, [ implode( ', ', $rule['enum'] ) ] ),

@@ -20,7 +20,8 @@ final class Stamping {
 	public function __construct( private readonly ?Lesson $old, private readonly string $actor, int $now ) {
 		// The last save may have come from a clock that runs a little ahead of this one.
 		$previous = Time::parse( $old->fields['updated_at'] ?? '' ) ?? $now;
-		$this->time = Time::format( $previous - $now > Authorship::CLOCK_TOLERANCE_SECONDS ? $now : max( $now, $previous ) );
+		$plausible = $previous <= $now + Authorship::CLOCK_TOLERANCE_SECONDS;
+		$this->time = Time::format( $plausible ? max( $now, $previous ) : $now );
 	}
 
 	public function complete( Lesson $draft, string $pageId ): Lesson {

@@ -54,7 +54,9 @@ final class OperationRecord {
 	}
 
 	public function withSeal( string $keyId, string $seal ): self {
-		return new self( $this->kind, $this->action, $this->operationId, $this->requestDigest, $this->reason, $keyId, $seal );
+		return new self(
+			$this->kind, $this->action, $this->operationId, $this->requestDigest, $this->reason, $keyId, $seal
+		);
 	}
 
 	public function isSameRequest( string $kind, string $requestDigest ): bool {

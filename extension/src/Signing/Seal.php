@@ -13,7 +13,9 @@ final class Seal {
 	public function __construct( private readonly Keys $keys ) {
 	}
 
-	public function apply( OperationRecord $record, string $lessonId, string $parentText, string $text ): OperationRecord {
+	public function apply(
+		OperationRecord $record, string $lessonId, string $parentText, string $text
+	): OperationRecord {
 		$keyId = $this->keys->currentId();
 		return $record->withSeal( $keyId, $this->compute( $record, $keyId, $lessonId, $parentText, $text ) );
 	}

@@ -39,7 +39,8 @@ final class ChangeLog {
 	}
 
 	public function head(): string {
-		$row = $this->entries()->orderBy( 'sc_number', SelectQueryBuilder::SORT_DESC )->caller( __METHOD__ )->fetchRow();
+		$row = $this->entries()->orderBy( 'sc_number', SelectQueryBuilder::SORT_DESC )
+			->caller( __METHOD__ )->fetchRow();
 		return $row ? "$row->sc_number.$row->sc_nonce" : self::START;
 	}
 

@@ -38,7 +38,9 @@ final class OperationLog {
 		$db = $this->databases->getPrimaryDatabase();
 		$scope = $db->expr( 'so_lesson', '=', $lessonId );
 		return $db->newSelectQueryBuilder()
-			->select( [ 'lesson' => 'so_lesson', 'kind' => 'so_kind', 'digest' => 'so_digest', 'revision' => 'so_revision' ] )
+			->select( [
+				'lesson' => 'so_lesson', 'kind' => 'so_kind', 'digest' => 'so_digest', 'revision' => 'so_revision',
+			] )
 			->from( 's3rm_operation' )
 			->where( [ 'so_operation' => $operationId, $unnamed ? $scope->or( 'so_unnamed', '=', 1 ) : $scope ] )
 			->caller( __METHOD__ )->fetchRow() ?: null;

@@ -19,6 +19,7 @@ use S3ResearchMemory\Rules\Stamping;
 final class OperatorImport {
 
 	private const SUMMARY = 'Imported by the operator';
+	private const EVIDENCE_DEFAULTS = [ 'kind' => 'other', 'verification_basis' => 'not_recorded' ];
 
 	public function __construct(
 		private readonly SaveIntent $intent,
@@ -33,15 +34,17 @@ final class OperatorImport {
 			if ( is_array( $evidence ) ) {
 				// The feed derives these two, so an export has them.
 				unset( $evidence['evidence_digest'], $evidence['verdict'] );
-				$values['citations'][$index] = self::withDefaults( $evidence, [ 'kind' => 'other', 'verification_basis' => 'not_recorded' ] );
+				$values['citations'][$index] = self::withDefaults( $evidence, self::EVIDENCE_DEFAULTS );
 			}
 		}
 		$draft = Lesson::fromArray( self::withDefaults( $values, [ 'record_origin' => 'imported' ] ) );
 		$fields = $draft->fields;
 		// From the content alone, so that a rerun arrives at the same page.
-		$id = LessonId::fromInput( $fields['id'] ) ?: LessonId::generate( $fields['title'], Digest::ofContent( $draft ) );
+		$id = LessonId::fromInput( $fields['id'] )
+			?: LessonId::generate( $fields['title'], Digest::ofContent( $draft ) );
 		$created = Time::parse( $fields['created_at'] ) ?? Time::parse( $fields['updated_at'] ) ?? $now;
-		return ( new Stamping( null, $fields['author'] ?: $importer, $created ) )->complete( $draft->with( [ 'id' => $id ] ), $id );
+		$stamping = new Stamping( null, $fields['author'] ?: $importer, $created );
+		return $stamping->complete( $draft->with( [ 'id' => $id ] ), $id );
 	}
 
 	/** @throws Refusal */

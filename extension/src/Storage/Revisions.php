@@ -95,6 +95,7 @@ final class Revisions {
 	private function load( SelectQueryBuilder $query ): array {
 		$rows = $query->caller( __METHOD__ )->fetchResultSet();
 		$options = [ 'slots' => [ SlotRecord::MAIN ], 'content' => true ];
-		return array_filter( $this->store->newRevisionsFromBatch( $rows, $options, IDBAccessObject::READ_LATEST )->getValue() );
+		$batch = $this->store->newRevisionsFromBatch( $rows, $options, IDBAccessObject::READ_LATEST );
+		return array_filter( $batch->getValue() );
 	}
 }
