@@ -33,7 +33,7 @@ return [
 	'S3RM.OperatorImport' => static fn ( Services $s ) => new Storage\OperatorImport(
 		$s->get( 'S3RM.SaveIntent' ), $s->get( 'S3RM.SaveGate' ), $s->get( 'S3RM.PageSaver' )
 	),
-	'S3RM.PageSaver' => static fn ( Services $s ) => new Storage\PageSaver( $s->getPageUpdaterFactory() ),
+	'S3RM.PageSaver' => static fn ( Services $s ) => new Storage\PageSaver( $s->getWikiPageFactory() ),
 	'S3RM.PersonalEdit' => static fn ( Services $s ) => new Gate\PersonalEdit(
 		$s->get( 'S3RM.SaveIntent' ), $s->get( 'S3RM.LessonStore' ), $s->get( 'S3RM.Revisions' )
 	),

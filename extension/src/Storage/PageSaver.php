@@ -6,11 +6,11 @@ namespace S3ResearchMemory\Storage;
 
 use MediaWiki\CommentStore\CommentStoreComment;
 use MediaWiki\Content\WikitextContent;
-use MediaWiki\Page\PageIdentityValue;
+use MediaWiki\Page\WikiPageFactory;
 use MediaWiki\Revision\RevisionRecord;
 use MediaWiki\Revision\SlotRecord;
 use MediaWiki\Storage\PageUpdater;
-use MediaWiki\Storage\PageUpdaterFactory;
+use MediaWiki\Title\TitleValue;
 use MediaWiki\User\UserIdentity;
 use S3ResearchMemory\Format\PageWriter;
 use S3ResearchMemory\Gate\RefusalMessage;
@@ -25,12 +25,12 @@ final class PageSaver {
 
 	private const RACES = [ 'edit-conflict', 'edit-already-exists', 'edit-gone-missing' ];
 
-	public function __construct( private readonly PageUpdaterFactory $updaters ) {
+	public function __construct( private readonly WikiPageFactory $pages ) {
 	}
 
 	/** The save will succeed only on top of what the updater's grabParentRevision() returns. */
 	public function begin( string $id, UserIdentity $user ): PageUpdater {
-		return $this->updaters->newPageUpdater( PageIdentityValue::localIdentity( 0, NS_LESSON, $id ), $user );
+		return $this->pages->newFromLinkTarget( new TitleValue( NS_LESSON, $id ) )->newPageUpdater( $user );
 	}
 
 	/** @throws Refusal */
