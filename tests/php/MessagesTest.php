@@ -1,0 +1,52 @@
+<?php
+
+declare( strict_types = 1 );
+
+namespace S3ResearchMemory\Tests;
+
+use PHPUnit\Framework\TestCase;
+use RecursiveDirectoryIterator;
+use RecursiveIteratorIterator;
+use RegexIterator;
+
+final class MessagesTest extends TestCase {
+
+	private const EXTENSION = __DIR__ . '/../../extension';
+
+	private static function messages( string $folder, string $language ): array {
+		return array_diff_key(
+			json_decode( file_get_contents( "$folder/$language.json" ), true ), [ '@metadata' => 1 ]
+		);
+	}
+
+	private static function parameters( string $message ): array {
+		preg_match_all( '/\$\d/', $message, $found );
+		return array_count_values( array_unique( $found[0] ) );
+	}
+
+	public function testEveryMessageIsTranslatedAndDocumented(): void {
+		foreach ( glob( self::EXTENSION . '/i18n/*', GLOB_ONLYDIR ) as $folder ) {
+			$english = self::messages( $folder, 'en' );
+			$this->assertEqualsCanonicalizing( array_keys( $english ), array_keys( self::messages( $folder, 'qqq' ) ) );
+			$this->assertEquals(
+				array_map( self::parameters( ... ), $english ),
+				array_map( self::parameters( ... ), self::messages( $folder, 'ko' ) )
+			);
+		}
+	}
+
+	public function testEveryProblemHasAMessage(): void {
+		$known = [];
+		foreach ( glob( self::EXTENSION . '/i18n/*', GLOB_ONLYDIR ) as $folder ) {
+			$known += self::messages( $folder, 'en' );
+		}
+		$files = new RecursiveIteratorIterator( new RecursiveDirectoryIterator( self::EXTENSION ) );
+		foreach ( new RegexIterator( $files, '/\.php$/' ) as $file ) {
+			$source = file_get_contents( (string)$file );
+			preg_match_all( "/(?:new Problem\\(|Refusal::of\\( [^,]+,)\\s+'([a-z-]+)'/", $source, $found );
+			foreach ( $found[1] as $name ) {
+				$this->assertArrayHasKey( "s3rm-problem-$name", $known );
+			}
+		}
+	}
+}
