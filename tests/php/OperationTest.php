@@ -75,7 +75,8 @@ final class OperationTest extends TestCase {
 		return [
 			[ true, $create( [] ), 'already_exists: lesson_id exists' ],
 			[
-				false, $create( [ 'context' => ' ', 'author' => 'X' ] ), 'invalid_request: author unknown, context missing'
+				false, $create( [ 'context' => ' ', 'author' => 'X' ] ),
+				'invalid_request: author unknown, context missing',
 			],
 			[
 				false, $create( [ 'confidence' => 'high' ] ),

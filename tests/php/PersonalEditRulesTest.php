@@ -63,7 +63,8 @@ final class PersonalEditRulesTest extends TestCase {
 		];
 		$this->assertSame(
 			[
-				'record_origin managed', 'review_state managed', 'reviewer managed', 'author actor', 'created_at not-now'
+				'record_origin managed', 'review_state managed', 'reviewer managed',
+				'author actor', 'created_at not-now'
 			],
 			self::faults( null, Lesson::fromArray( Samples::core( $claims ) ) )
 		);

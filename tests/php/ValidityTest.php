@@ -17,7 +17,8 @@ final class ValidityTest extends TestCase {
 			'at the limits' => [ [ 'title' => str_repeat( '한', 200 ), 'context' => '', 'question' => '0' ], [] ],
 			'every fault at once' => [
 				[
-					'title' => "a\nb", 'reusable_lesson' => ' ', 'confidence' => 'sure', 'attempt' => str_repeat( 'x', 8001 )
+					'title' => "a\nb", 'reusable_lesson' => ' ', 'confidence' => 'sure',
+					'attempt' => str_repeat( 'x', 8001 ),
 				],
 				[ 'title one-line', 'reusable_lesson missing', 'confidence choice', 'attempt too-long' ],
 			],
