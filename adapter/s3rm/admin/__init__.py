@@ -1,0 +1,1 @@
+"""The `s3rm` commands. The server never imports this package."""

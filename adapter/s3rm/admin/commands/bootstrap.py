@@ -1,0 +1,14 @@
+import click
+
+from s3rm.admin.bootstrap import bootstrap
+from s3rm.admin.installation import Installation, data_option
+
+
+@click.command()
+@data_option
+def command(installation: Installation) -> None:
+    """Reset the accounts, rights and managed pages of a running wiki."""
+    installation.require_existing()
+    for change in bootstrap(installation):
+        click.echo(change)
+    click.echo("Accounts, rights and managed pages are in order.")

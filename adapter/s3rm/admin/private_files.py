@@ -1,0 +1,43 @@
+"""Files that hold secrets: readable by their owner alone, and never half written."""
+
+import os
+import re
+import tempfile
+from collections.abc import Mapping
+from pathlib import Path
+
+from dotenv import dotenv_values
+
+
+def write_private(path: Path, text: str) -> None:
+    with tempfile.NamedTemporaryFile(
+        "w", encoding="utf-8", dir=path.parent, prefix=f"{path.name}.", delete=False
+    ) as file:
+        file.write(text)
+        file.flush()
+        os.fsync(file.fileno())
+    Path(file.name).replace(path)
+
+
+def read_env(path: Path) -> dict[str, str]:
+    """Reads an `.env` file; a missing one is empty."""
+    values = dotenv_values(path, interpolate=False, encoding="utf-8-sig")
+    return {name: value for name, value in values.items() if value}
+
+
+def update_env(path: Path, changes: Mapping[str, str]) -> None:
+    """Sets variables in an `.env` file and keeps its other lines. An empty value removes one."""
+    lines = path.read_text(encoding="utf-8-sig").splitlines() if path.exists() else []
+    for name, value in changes.items():
+        assigns = re.compile(rf"\s*(export\s+)?{re.escape(name)}\s*=").match
+        place = next((index for index, line in enumerate(lines) if assigns(line)), len(lines))
+        lines = [line for line in lines if not assigns(line)]
+        if value:
+            lines.insert(place, f"{name}={_quoted(value)}")
+    write_private(path, "".join(f"{line}\n" for line in lines))
+
+
+def _quoted(value: str) -> str:
+    if re.fullmatch(r"[\w.,:/@+-]+", value):
+        return value
+    return "'" + value.replace("\\", "\\\\").replace("'", "\\'") + "'"

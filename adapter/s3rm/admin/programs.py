@@ -1,0 +1,39 @@
+"""Finding and running the outside programs that commands depend on."""
+
+import os
+import shutil
+import subprocess
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+import click
+
+
+def find(*names: str) -> str | None:
+    # Debian keeps servers in /usr/sbin, which only root has on the path.
+    path = os.pathsep.join([*os.get_exec_path(), "/usr/local/sbin", "/usr/sbin"])
+    return next(filter(None, (shutil.which(name, path=path) for name in names)), None)
+
+
+def require(*names: str, package: str) -> str:
+    program = find(*names)
+    if program is None:
+        raise click.ClickException(f"{names[0]} is not installed (on Debian: {package}).")
+    return program
+
+
+def run(
+    command: Sequence[str | Path], *, cwd: Path | None = None, env: Mapping[str, str] | None = None
+) -> str:
+    """Returns the program's output, or fails with its last words."""
+    result = subprocess.run(
+        command, cwd=cwd, env=env, stdin=subprocess.DEVNULL, capture_output=True, text=True
+    )
+    if result.returncode:
+        words = last_line(result.stderr or result.stdout)
+        raise click.ClickException(f"{Path(command[0]).name} failed: {words}")
+    return result.stdout
+
+
+def last_line(output: str) -> str:
+    return output.strip().rpartition("\n")[2] or "it gave no reason"

@@ -1,0 +1,143 @@
+"""Runs services as child processes, restarts one that dies, and leaves none behind."""
+
+import contextlib
+import os
+import signal
+import subprocess
+import time
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from types import FrameType
+
+import click
+
+from s3rm.admin import programs
+
+_START_SECONDS = 180
+# The adapter takes up to 45 s to finish the writes in flight.
+_STOP_SECONDS = 50
+_RESTART_PAUSE_SECONDS = 1
+_LOG_BYTES = 10 * 1024 * 1024
+_STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+
+
+@dataclass(frozen=True)
+class Service:
+    name: str
+    command: Sequence[str]
+    env: Mapping[str, str]
+    # Without one, the service shares this process's output.
+    log: Path | None = None
+
+
+class _Child:
+    def __init__(self, service: Service) -> None:
+        self.service = service
+        self.started = time.monotonic()
+        log = service.log
+        if log and log.exists() and log.stat().st_size > _LOG_BYTES:
+            log.replace(log.with_suffix(".old"))
+        with log.open("ab") if log else contextlib.nullcontext() as output:
+            self.process = subprocess.Popen(
+                service.command,
+                env=service.env,
+                stdin=subprocess.DEVNULL,
+                stdout=output,
+                stderr=output,
+                start_new_session=True,
+            )
+        # Its input ends when this process does, even by SIGKILL, and then it ends the service.
+        self._guard = subprocess.Popen(
+            ["/bin/sh", "-c", f"read _; kill -TERM -{self.process.pid}"],
+            env={},
+            stdin=subprocess.PIPE,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+            start_new_session=True,
+        )
+
+    def last_words(self) -> str:
+        if not self.service.log:
+            return "see its output above"
+        return programs.last_line(self.service.log.read_text(errors="replace"))
+
+    def stop(self) -> None:
+        """Ends the whole process group, since PHP's workers outlive their parent."""
+        self._signal(signal.SIGTERM)
+        with contextlib.suppress(subprocess.TimeoutExpired):
+            self.process.wait(_STOP_SECONDS)
+        self._signal(signal.SIGKILL)
+        self.process.wait()
+        self._guard.kill()
+        self._guard.communicate()
+
+    def _signal(self, number: int) -> None:
+        with contextlib.suppress(ProcessLookupError, PermissionError):
+            os.killpg(self.process.pid, number)
+
+
+class Supervisor:
+    def __init__(self) -> None:
+        self._children: list[_Child] = []
+
+    def start(self, service: Service) -> None:
+        self._children.append(_Child(service))
+
+    def wait_until(self, ready: Callable[[], bool], what: str) -> None:
+        """Waits during start-up, when a service that dies is an error."""
+        deadline = time.monotonic() + _START_SECONDS
+        while not ready():
+            for child in self._children:
+                if child.process.poll() is not None:
+                    name = child.service.name
+                    raise click.ClickException(f"The {name} did not start: {child.last_words()}")
+            if time.monotonic() > deadline:
+                raise click.ClickException(f"Waited {_START_SECONDS} s for {what} in vain.")
+            time.sleep(0.05)
+
+    def keep_running(self) -> None:
+        while True:
+            time.sleep(0.2)
+            for index, child in enumerate(self._children):
+                rested = time.monotonic() - child.started > _RESTART_PAUSE_SECONDS
+                if rested and (status := child.process.poll()) is not None:
+                    name = child.service.name
+                    click.echo(f"The {name} ended with status {status}; restarting it.", err=True)
+                    child.stop()
+                    self._children[index] = _Child(child.service)
+
+    def stop(self) -> None:
+        """Stops the last started first, so that requests in flight still find the wiki."""
+        while self._children:
+            self._children.pop().stop()
+
+
+class _Stop(BaseException):
+    pass
+
+
+def _ignore_stop_signals() -> None:
+    for number in _STOP_SIGNALS:
+        signal.signal(number, signal.SIG_IGN)
+
+
+def _on_stop_signal(_number: int, _frame: FrameType | None) -> None:
+    _ignore_stop_signals()
+    raise _Stop
+
+
+@contextlib.contextmanager
+def supervising() -> Iterator[Supervisor]:
+    """A stop signal ends the block quietly. However it ends, the services are stopped."""
+    supervisor = Supervisor()
+    for number in _STOP_SIGNALS:
+        under_nohup = number == signal.SIGHUP and signal.getsignal(number) == signal.SIG_IGN
+        if not under_nohup:
+            signal.signal(number, _on_stop_signal)
+    try:
+        with contextlib.suppress(_Stop):
+            yield supervisor
+    finally:
+        _ignore_stop_signals()
+        supervisor.stop()

@@ -1,0 +1,56 @@
+<?php
+
+declare( strict_types = 1 );
+
+namespace S3ResearchMemory\Maintenance;
+
+use MediaWiki\CommentStore\CommentStoreComment;
+use MediaWiki\Maintenance\Maintenance;
+use MediaWiki\Parser\ParserOptions;
+use MediaWiki\Revision\SlotRecord;
+use MediaWiki\Title\Title;
+use MediaWiki\User\User;
+use S3ResearchMemory\Storage\WriteLock;
+
+/** Reads a JSON object of titles and texts, and prints a line of JSON for each page. */
+final class SyncPages extends Maintenance {
+
+	public function __construct() {
+		parent::__construct();
+		$this->addDescription( 'Brings the managed pages to the text given on standard input.' );
+		$this->addOption( 'dry-run', 'Only report the pages that differ.' );
+		$this->requireExtension( 'S3ResearchMemory' );
+	}
+
+	public function execute(): void {
+		$pages = json_decode( $this->getStdin( self::STDIN_ALL ), true, flags: JSON_THROW_ON_ERROR );
+		$user = WriteLock::during(
+			static fn () => User::newSystemUser( User::MAINTENANCE_SCRIPT_USER, [ 'steal' => true ] )
+		);
+		foreach ( $pages as $title => $text ) {
+			$status = WriteLock::during( fn () => $this->sync( Title::newFromTextThrow( $title ), $text, $user ) );
+			$this->output( json_encode( [ 'title' => $title, 'status' => $status ] ) . "\n" );
+		}
+	}
+
+	private function sync( Title $title, string $text, User $user ): string {
+		$services = $this->getServiceContainer();
+		$page = $services->getWikiPageFactory()->newFromTitle( $title );
+		$content = $services->getContentTransformer()->preSaveTransform(
+			$page->getContentHandler()->unserializeContent( $text ), $title, $user, ParserOptions::newFromAnon()
+		);
+		if ( $content->equals( $page->getContent() ) ) {
+			return 'unchanged';
+		}
+		$status = $page->exists() ? 'updated' : 'created';
+		if ( !$this->hasOption( 'dry-run' ) ) {
+			$updater = $page->newPageUpdater( $user )->setContent( SlotRecord::MAIN, $content );
+			$summary = CommentStoreComment::newUnsavedComment( "Copy from the project's files" );
+			$updater->saveRevision( $summary, EDIT_SUPPRESS_RC );
+			$updater->wasSuccessful() || $this->fatalError( $updater->getStatus() );
+		}
+		return $status;
+	}
+}
+
+return SyncPages::class;

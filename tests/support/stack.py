@@ -1,0 +1,190 @@
+"""A real `s3rm up` for tests, and the process plumbing that other topologies share."""
+
+import json
+import os
+import random
+import signal
+import socket
+import subprocess
+import sys
+import tempfile
+import time
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from types import SimpleNamespace
+
+from s3rm.admin import credentials, probes, services
+from s3rm.admin.installation import Installation
+
+S3RM = str(Path(sys.executable).with_name("s3rm"))
+DEADLINE_SECONDS = 240
+# Where to find MediaWiki is the developer's choice; other settings would change the tests.
+_INHERITED = ("S3RM_MEDIAWIKI_", "S3RM_CACHE_DIR", "S3RM_EXTENSIONS_DIR")
+_given_ports = set()
+
+
+def clean_environment(**settings):
+    inherited = {
+        name: value
+        for name, value in os.environ.items()
+        if not name.startswith("S3RM_") or name.startswith(_INHERITED)
+    }
+    return inherited | {name: str(value) for name, value in settings.items()}
+
+
+def free_ports(count=1):
+    """The first of `count` free ports in a row, below those that outgoing connections take."""
+    while True:
+        first = random.SystemRandom().randrange(12000, 32000)
+        ports = range(first, first + count)
+        if _given_ports.isdisjoint(ports):
+            try:
+                for port in ports:
+                    socket.create_server(("127.0.0.1", port)).close()
+            except OSError:
+                continue
+            _given_ports.update(ports)
+            return first
+
+
+def wait_for(condition, what, seconds=DEADLINE_SECONDS):
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        assert time.monotonic() < deadline, f"Timed out waiting for {what}"
+        time.sleep(0.05)
+    return result
+
+
+def run_s3rm(*args, stdin="", **settings):
+    """Runs a command to its end; the caller checks `returncode`."""
+    return subprocess.run(
+        [S3RM, *map(str, args)],
+        env=clean_environment(**settings),
+        input=stdin,
+        capture_output=True,
+        text=True,
+        timeout=DEADLINE_SECONDS,
+    )
+
+
+class Process(subprocess.Popen):
+    """A server whose output goes to a file, and which a `with` block stops."""
+
+    def __init__(self, command, env, log, **options):
+        self.log = Path(log)
+        with self.log.open("ab") as output:
+            super().__init__(
+                [str(word) for word in command],
+                env=env,
+                stdin=subprocess.DEVNULL,
+                stdout=output,
+                stderr=output,
+                **options,
+            )
+
+    def wait_until(self, ready):
+        def check():
+            assert self.poll() is None, f"{self.args} ended:\n{self.log.read_text()}"
+            return ready()
+
+        try:
+            wait_for(check, self.args)
+        except BaseException:
+            self.stop()
+            raise
+        return self
+
+    def stop(self, number=signal.SIGTERM):
+        self.send_signal(number)
+        try:
+            return self.wait(60)
+        finally:
+            self.kill()
+
+    def __exit__(self, *_):
+        self.stop()
+
+
+class Deployment:
+    """What tests may use of any topology. Subclasses add the addresses and the token."""
+
+    def __init__(self, data_dir, env):
+        self.data_dir = Path(data_dir)
+        self.env = env
+
+    @property
+    def installation(self):
+        return Installation.at(self.data_dir, clean_environment())
+
+    def setting(self, name):
+        return self.installation.settings.text(name)
+
+    admin_user = property(lambda self: self.setting("S3RM_WIKI_ADMIN_USER"))
+    admin_password = property(lambda self: self.setting(credentials.ADMIN_PASSWORD))
+    agent_user = property(lambda self: self.setting("S3RM_WIKI_USERNAME"))
+    agent_password = property(lambda self: self.setting(credentials.AGENT_PASSWORD))
+    bot_password = property(lambda self: self.setting(credentials.BOT_PASSWORD))
+    hmac_key = property(lambda self: self.setting(credentials.HMAC_KEY))
+    internal_url = property(lambda self: self.setting("S3RM_ADAPTER_INTERNAL_URL"))
+
+    def maintenance(self, script, *args, stdin="", check=False):
+        """Runs one of the extension's or MediaWiki's scripts, and returns the finished process."""
+        return self.installation.maintenance(script, *map(str, args), stdin=stdin, check=check)
+
+    def s3rm(self, *args, stdin="", **settings):
+        return run_s3rm(*args, stdin=stdin, S3RM_DATA_DIR=self.data_dir, **settings)
+
+    @contextmanager
+    def adapter(self, *, wait="/readyz", **settings):
+        """One more adapter on the same wiki, once the path `wait` answers."""
+        port = int(settings.get("S3RM_MCP_PORT") or free_ports(2))
+        url = f"http://127.0.0.1:{port}"
+        service = services.adapter(self.installation)
+        with ExitStack() as cleanup:
+            folder = Path(cleanup.enter_context(tempfile.TemporaryDirectory()))
+            env = {
+                **service.env,
+                "S3RM_MCP_PORT": str(port),
+                "S3RM_MCP_INTERNAL_PORT": str(port + 1),
+                "S3RM_MCP_PUBLIC_URL": f"{url}/mcp",
+                "S3RM_MCP_ALLOWED_HOSTS": f"127.0.0.1:{port}",
+                "S3RM_STATE_DIR": str(folder),
+                **{name: str(value) for name, value in settings.items()},
+            }
+            process = cleanup.enter_context(Process(service.command, env, folder / "adapter.log"))
+            process.wait_until(lambda: probes.answers(url + wait))
+            yield SimpleNamespace(
+                url=url,
+                mcp_url=f"{url}/mcp",
+                internal_url=f"http://127.0.0.1:{env['S3RM_MCP_INTERNAL_PORT']}",
+                port=port,
+                token=self.token,
+                process=process,
+                log_path=process.log,
+            )
+
+
+class Stack(Deployment):
+    """The embedded default. It keeps its folder and ports from one `start` to the next."""
+
+    def __init__(self, folder, *args, program=(S3RM, "up"), **env):
+        super().__init__(Path(folder) / "data", env)
+        self.port = free_ports(4)
+        self.command = [*program, "--data", self.data_dir, "--port", self.port, *args]
+        self.log = Path(folder) / "up.log"
+        self.process = None
+
+    def start(self, **settings):
+        connection_file = self.data_dir / "connection.json"
+        connection_file.unlink(missing_ok=True)
+        env = clean_environment(**self.env | settings)
+        self.process = Process(self.command, env, self.log, cwd=self.log.parent)
+        self.process.wait_until(connection_file.exists)
+        connection = json.loads(connection_file.read_text())
+        self.mcp_url = connection["mcp_url"]
+        self.wiki_url = connection["wiki_url"]
+        self.token = connection["token"]
+        return self
+
+    def stop(self, number=signal.SIGTERM):
+        return self.process.stop(number) if self.process else None
