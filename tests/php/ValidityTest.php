@@ -34,9 +34,8 @@ final class ValidityTest extends TestCase {
 			],
 			'one relation twice' => [ [ 'relations' => [ $link, $link ] ], [ 'relations[1].to_lesson repeated' ] ],
 			'a relation to itself' => [
-				[
-					'relations' => [ [ 'to_lesson' => Samples::ID ] + $link ] ], [ 'relations[0].to_lesson self-relation'
-				],
+				[ 'relations' => [ [ 'to_lesson' => Samples::ID ] + $link ] ],
+				[ 'relations[0].to_lesson self-relation' ],
 			],
 			'a receipt for nothing' => [
 				[ 'verifications' => [ Samples::receipt( [ 'evidence_id' => 'e9', 'claim_fields' => [] ] ) ] ],
