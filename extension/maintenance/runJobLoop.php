@@ -12,6 +12,7 @@ final class RunJobLoop extends Maintenance {
 	private const JOBS_AT_A_TIME = 5;
 	private const IDLE_MICROSECONDS = 1_000_000;
 	private const STATUS_SECONDS = 5;
+	private const COMPARE_SECONDS = 20;
 
 	private bool $stopping = false;
 
@@ -20,7 +21,6 @@ final class RunJobLoop extends Maintenance {
 		$this->requireExtension( 'S3ResearchMemory' );
 		$this->addDescription( 'Runs jobs, and picks up Lessons changed by scripts that skip hooks, until SIGTERM.' );
 		$this->addOption( 'status', 'A file to rewrite while the loop is alive', true, true );
-		$this->addOption( 'compare-seconds', 'How often to compare derived tables with pages (60)', false, true );
 	}
 
 	public function execute(): void {
@@ -36,7 +36,7 @@ final class RunJobLoop extends Maintenance {
 				$this->writeStatus();
 				$reported = time();
 			}
-			if ( time() - $compared >= (int)$this->getOption( 'compare-seconds', 60 ) ) {
+			if ( time() - $compared >= self::COMPARE_SECONDS ) {
 				$compared = $this->catchUp() ? time() : 0;
 			}
 			if ( !WriteLock::during( $this->runSomeJobs( ... ) ) && $compared ) {
