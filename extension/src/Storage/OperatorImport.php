@@ -4,6 +4,7 @@ declare( strict_types = 1 );
 
 namespace S3ResearchMemory\Storage;
 
+use MediaWiki\User\User;
 use MediaWiki\User\UserIdentity;
 use S3ResearchMemory\Format\PageWriter;
 use S3ResearchMemory\Gate\SaveGate;
@@ -18,6 +19,8 @@ use S3ResearchMemory\Rules\Stamping;
 /** Creates Lessons with the origin, authors, times and receipts that they had elsewhere. */
 final class OperatorImport {
 
+	public const IMPORTER = 'S3RM import';
+
 	private const SUMMARY = 'Imported by the operator';
 	private const EVIDENCE_DEFAULTS = [ 'kind' => 'other', 'verification_basis' => 'not_recorded' ];
 
@@ -28,15 +31,28 @@ final class OperatorImport {
 	) {
 	}
 
+	/** The account under which the operator's commands change the wiki. Nobody can log in to it. */
+	public static function importer(): User {
+		return WriteLock::during( static fn () => User::newSystemUser( self::IMPORTER, [ 'steal' => true ] ) );
+	}
+
+	/**
+	 * An exported Lesson exactly, with nothing filled in.
+	 *
+	 * @throws Refusal
+	 */
+	public static function restored( array $values ): Lesson {
+		$lesson = Lesson::fromArray( self::withoutDerived( $values, [] ) );
+		$digest = Digest::ofContent( $lesson );
+		if ( ( $values['content_digest'] ?? $digest ) !== $digest ) {
+			throw Refusal::of( Refusal::INVALID, 'restore-digest', 'content_digest' );
+		}
+		return $lesson;
+	}
+
 	/** @throws Refusal */
 	public static function complete( array $values, string $importer, int $now ): Lesson {
-		foreach ( is_array( $values['citations'] ?? null ) ? $values['citations'] : [] as $index => $evidence ) {
-			if ( is_array( $evidence ) ) {
-				// The feed derives these two, so an export has them.
-				unset( $evidence['evidence_digest'], $evidence['verdict'] );
-				$values['citations'][$index] = self::withDefaults( $evidence, self::EVIDENCE_DEFAULTS );
-			}
-		}
+		$values = self::withoutDerived( $values, self::EVIDENCE_DEFAULTS );
 		$draft = Lesson::fromArray( self::withDefaults( $values, [ 'record_origin' => 'imported' ] ) );
 		$fields = $draft->fields;
 		// From the content alone, so that a rerun arrives at the same page.
@@ -61,6 +77,18 @@ final class OperatorImport {
 		$this->intent->asOperatorImport(
 			fn () => $this->gate->judge( $lesson->id(), null, PageWriter::write( $lesson ), $importer, self::SUMMARY )
 		);
+	}
+
+	/** An export also has what the feed derives from a Lesson. */
+	private static function withoutDerived( array $values, array $evidenceDefaults ): array {
+		unset( $values['content_digest'] );
+		foreach ( is_array( $values['citations'] ?? null ) ? $values['citations'] : [] as $index => $evidence ) {
+			if ( is_array( $evidence ) ) {
+				unset( $evidence['evidence_digest'], $evidence['verdict'] );
+				$values['citations'][$index] = self::withDefaults( $evidence, $evidenceDefaults );
+			}
+		}
+		return $values;
 	}
 
 	private static function withDefaults( array $values, array $defaults ): array {

@@ -1,0 +1,60 @@
+<?php
+
+declare( strict_types = 1 );
+
+namespace S3ResearchMemory\Cite;
+
+use MediaWiki\Html\Html;
+use MediaWiki\MainConfigNames;
+use MediaWiki\Revision\RevisionRecord;
+use MediaWiki\SpecialPage\UnlistedSpecialPage;
+use S3ResearchMemory\Model\LessonId;
+use S3ResearchMemory\Storage\LessonStore;
+use S3ResearchMemory\Storage\Revisions;
+use S3ResearchMemory\Storage\StoredLesson;
+
+/** Special:CiteLesson/ID, or Special:CiteLesson/ID/REVISION for an earlier one. */
+final class SpecialCiteLesson extends UnlistedSpecialPage {
+
+	public function __construct( private readonly LessonStore $store, private readonly Revisions $revisions ) {
+		parent::__construct( 'CiteLesson' );
+	}
+
+	/** @inheritDoc */
+	public function execute( $subPage ): void {
+		$this->setHeaders();
+		$output = $this->getOutput();
+		[ $id, $revisionId ] = explode( '/', $subPage ?? '', 2 ) + [ 1 => '' ];
+		$stored = $this->find( LessonId::fromInput( $id ), $revisionId );
+		if ( !$stored?->lesson ) {
+			$output->setStatusCode( 404 );
+			$output->addHTML( Html::element( 'p', [ 'class' => 'error' ], $this->msg( 's3rm-cite-none' )->text() ) );
+			return;
+		}
+		$citation = new Citation( $stored, $this->getConfig()->get( MainConfigNames::Sitename ) );
+		$link = Html::element( 'a', [ 'href' => $citation->url ], $stored->lesson->fields['title'] );
+		$output->addHTML( Html::rawElement(
+			'p', [], $this->msg( 's3rm-cite-intro' )->rawParams( $link )->params( $stored->revisionId )->escaped()
+		) );
+		$readable = JSON_PRETTY_PRINT | JSON_UNESCAPED_UNICODE | JSON_UNESCAPED_SLASHES;
+		$styles = [
+			'plain' => $citation->plain(),
+			'bibtex' => $citation->bibtex(),
+			'csl' => json_encode( [ $citation->csl() ], $readable ),
+		];
+		foreach ( $styles as $style => $text ) {
+			$output->addHTML( Html::element( 'h2', [], $this->msg( "s3rm-cite-$style" )->text() )
+				. Html::element( 'pre', [ 'id' => "s3rm-cite-$style", 'style' => 'user-select: all' ], $text ) );
+		}
+	}
+
+	private function find( string $id, string $revisionId ): ?StoredLesson {
+		if ( $revisionId === '' ) {
+			return $this->store->find( $id );
+		}
+		$revision = $this->revisions->byId( (int)$revisionId );
+		$citable = $revision && !$revision->isDeleted( RevisionRecord::DELETED_TEXT )
+			&& Revisions::isLessonPage( $revision->getPage() ) && $revision->getPage()->getDBkey() === $id;
+		return $citable ? $this->store->at( $revision ) : null;
+	}
+}

@@ -1,0 +1,46 @@
+<?php
+
+declare( strict_types = 1 );
+
+namespace S3ResearchMemory\Packs;
+
+use MediaWiki\Storage\Hook\MultiContentSaveHook;
+use S3ResearchMemory\Format\PageWriter;
+use S3ResearchMemory\Gate\RefusalMessage;
+use S3ResearchMemory\Model\Lesson;
+use S3ResearchMemory\Model\Problem;
+use S3ResearchMemory\Model\Refusal;
+use S3ResearchMemory\Storage\Revisions;
+
+/** Checks packs when they are saved, and Lessons against the packs. */
+final class PackHooks implements MultiContentSaveHook {
+
+	public function __construct( private readonly PackStore $store, private readonly Revisions $revisions ) {
+	}
+
+	/** @inheritDoc */
+	public function onMultiContentSave( $renderedRevision, $user, $summary, $flags, $status ): bool {
+		$revision = $renderedRevision->getRevision();
+		try {
+			if ( PackStore::isPack( $revision->getPage() ) ) {
+				PackSyntax::read( Revisions::textOf( $revision ) );
+			}
+		} catch ( Refusal $refusal ) {
+			$status->fatal( new RefusalMessage( $refusal ) );
+			return false;
+		}
+		return true;
+	}
+
+	/** @param Problem[] &$problems */
+	public function onS3RMCheckSave( ?Lesson $old, Lesson $new, array &$problems ): void {
+		$found = [];
+		foreach ( $this->store->packs() as $pack ) {
+			array_push( $found, ...$pack->problems( $old, $new ) );
+		}
+		// Going back to an earlier revision is a repair, whatever that revision lacks.
+		if ( $found && !( $old && $this->revisions->hasText( $new->id(), PageWriter::write( $new ) ) ) ) {
+			array_push( $problems, ...$found );
+		}
+	}
+}

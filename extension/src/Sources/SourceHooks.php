@@ -1,0 +1,72 @@
+<?php
+
+declare( strict_types = 1 );
+
+namespace S3ResearchMemory\Sources;
+
+use MediaWiki\Hook\UploadForm_initialHook;
+use MediaWiki\Hook\UploadVerifyUploadHook;
+use MediaWiki\Html\Html;
+use MediaWiki\Language\Language;
+use MediaWiki\Page\Hook\ImageOpenShowImageInlineBeforeHook;
+use MediaWiki\Parser\ParserOutput;
+use S3ResearchMemory\Gate\RefusalMessage;
+use S3ResearchMemory\Model\Lesson;
+use S3ResearchMemory\Model\Refusal;
+
+/** Kept sources in the browser: the upload form, a file's page, and the status beside evidence. */
+final class SourceHooks implements UploadVerifyUploadHook, UploadForm_initialHook, ImageOpenShowImageInlineBeforeHook {
+
+	public function __construct( private readonly SourceStore $sources ) {
+	}
+
+	/** @inheritDoc */
+	public function onUploadVerifyUpload( $upload, $user, $props, $comment, $pageText, &$error ): void {
+		try {
+			SourceRules::check( $upload->getTitle()->getDBkey(), file_get_contents( $upload->getTempPath() ) );
+		} catch ( Refusal $refusal ) {
+			$error = new RefusalMessage( $refusal );
+		}
+	}
+
+	/** @inheritDoc */
+	// phpcs:ignore PSR1.Methods.CamelCapsMethodName -- MediaWiki names the hook.
+	public function onUploadForm_initial( $upload ): void {
+		$upload->getOutput()->addModuleStyles( 'mediawiki.codex.messagebox.styles' );
+		$upload->uploadFormTextTop .= Html::warningBox( $upload->msg( 's3rm-source-public' )->escaped() );
+	}
+
+	/** @inheritDoc */
+	public function onImageOpenShowImageInlineBefore( $imagePage, $output ): void {
+		$file = $this->sources->file( $imagePage->getTitle()->getDBkey() );
+		$bytes = $this->sources->bytes( $file );
+		if ( $bytes === null ) {
+			return;
+		}
+		$rows = '';
+		foreach ( [ 'url' => $this->sources->url( $file ), 'sha256' => hash( 'sha256', $bytes ) ] as $name => $value ) {
+			$rows .= Html::element( 'dt', [], $output->msg( "s3rm-source-$name" )->text() )
+				. Html::rawElement( 'dd', [], Html::element( 'code', [
+					'id' => "s3rm-source-$name",
+					'style' => 'user-select: all; word-break: break-all',
+				], $value ) );
+		}
+		$output->addHTML( Html::rawElement( 'dl', [], $rows ) );
+	}
+
+	public function onS3RMEvidenceExtras(
+		Lesson $lesson, array $evidence, Language $language, ParserOutput $output, string &$html
+	): void {
+		$integrity = Integrity::of( $this->sources, $lesson, $evidence );
+		if ( $integrity->path === null ) {
+			return;
+		}
+		// A file can change on the disk without the wiki hearing of it.
+		$output->updateCacheExpiry( 0 );
+		$message = static fn ( string $key ) => wfMessage( $key )->inLanguage( $language )->text();
+		$html .= Html::element( 'span', [
+			'class' => "s3rm-integrity s3rm-integrity-$integrity->status",
+			'title' => $message( "s3rm-integrity-$integrity->status-help" ),
+		], $message( "s3rm-integrity-$integrity->status" ) );
+	}
+}

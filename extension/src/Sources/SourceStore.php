@@ -1,0 +1,132 @@
+<?php
+
+declare( strict_types = 1 );
+
+namespace S3ResearchMemory\Sources;
+
+use Generator;
+use LocalFile;
+use LocalRepo;
+use MediaWiki\FileBackend\FSFile\TempFSFileFactory;
+use MediaWiki\Permissions\Authority;
+use MediaWiki\Title\Title;
+use MediaWiki\Utils\UrlUtils;
+use S3ResearchMemory\Model\Refusal;
+use S3ResearchMemory\Model\Text;
+use Wikimedia\Rdbms\IDBAccessObject;
+
+/** The kept sources, which are the wiki's uploads. */
+final class SourceStore {
+
+	private const DOWNLOAD = '~/rest\.php/s3rm/v1/sources/([^/?#]+)(?:[?#]|$)~';
+	private const FILE_PAGE = '~(?:/|[?&]title=)(?:File|파일|%ED%8C%8C%EC%9D%BC)(?::|%3A)([^/&?#]+)~i';
+	private const LONGEST_STEM_BYTES = 160;
+	private const SUMMARY = 'Kept by the operator';
+
+	public function __construct(
+		private readonly LocalRepo $repo,
+		private readonly UrlUtils $urls,
+		private readonly TempFSFileFactory $temporaryFiles
+	) {
+	}
+
+	/** The name as a page title and a URL can both carry it. */
+	public static function safeName( string $name ): string {
+		$extension = SourceTypes::extension( $name );
+		$stem = $extension === '' ? $name : substr( $name, 0, -strlen( $extension ) - 1 );
+		$stem = preg_replace( '/[^\p{L}\p{M}\p{N}.-]+/u', '_', Text::normalise( $stem ) );
+		return ( trim( mb_strcut( $stem, 0, self::LONGEST_STEM_BYTES ), '._' ) ?: 'source' )
+			. ( $extension === '' ? '' : ".$extension" );
+	}
+
+	/** @return LocalFile|null Null for a name that no file can have; the file may not exist */
+	public function file( string $name ): ?LocalFile {
+		$title = Title::makeTitleSafe( NS_FILE, $name );
+		$file = $title ? $this->repo->newFile( $title ) : null;
+		$file?->load( IDBAccessObject::READ_LATEST );
+		return $file;
+	}
+
+	/** The file that an evidence URL names. Nothing is fetched. */
+	public function cited( string $url ): ?LocalFile {
+		$here = self::host( $url ) === self::host( $this->urls->getCanonicalServer() );
+		$named = preg_match( self::DOWNLOAD, $url, $match ) || ( $here && preg_match( self::FILE_PAGE, $url, $match ) );
+		if ( !$named ) {
+			return null;
+		}
+		$file = $this->file( rawurldecode( $match[1] ) );
+		// Another host may be this wiki's former address, which a file of that name bears out.
+		return $here || $file?->exists() ? $file : null;
+	}
+
+	/** @return string|null Null when the file is gone, from the wiki or from the disk */
+	public function bytes( ?LocalFile $file ): ?string {
+		if ( !$file?->exists() || $file->isDeleted( LocalFile::DELETED_FILE ) ) {
+			return null;
+		}
+		$backend = $this->repo->getBackend();
+		$backend->clearCache( [ $file->getPath() ] );
+		$source = [ 'src' => $file->getPath(), 'latest' => true ];
+		$bytes = $backend->fileExists( $source ) ? $backend->getFileContents( $source ) : false;
+		return $bytes === false ? null : $bytes;
+	}
+
+	public function earlierVersion( string $archiveName ): ?LocalFile {
+		$current = $this->file( explode( '!', $archiveName, 2 )[1] ?? '' );
+		return $current ? $this->repo->newFromArchiveName( $current->getTitle(), $archiveName ) : null;
+	}
+
+	public function url( LocalFile $file ): string {
+		return $this->urls->expand( $file->getUrl(), PROTO_CANONICAL );
+	}
+
+	/** @return Generator<LocalFile> */
+	public function all(): Generator {
+		$names = $this->repo->getPrimaryDB()->newSelectQueryBuilder()->select( 'img_name' )->from( 'image' )
+			->orderBy( 'img_name' )->caller( __METHOD__ )->fetchFieldValues();
+		foreach ( $names as $name ) {
+			yield $this->file( $name );
+		}
+	}
+
+	/**
+	 * Where these bytes belong: under their name or, if other bytes have it, under a name with their hash.
+	 *
+	 * @throws Refusal
+	 */
+	public function place( string $name, string $bytes, bool $replace = false ): LocalFile {
+		SourceRules::check( $name, $bytes );
+		$name = self::safeName( $name );
+		$file = $this->file( $name ) ?? throw Refusal::of( Refusal::INVALID, 'source-store', $name, 'title' );
+		if ( $replace || ( $this->bytes( $file ) ?? $bytes ) === $bytes ) {
+			return $file;
+		}
+		return $this->file( substr_replace(
+			$name, '-' . substr( hash( 'sha256', $bytes ), 0, 12 ), strrpos( $name, '.' ), 0
+		) );
+	}
+
+	/**
+	 * @return string "created", "replaced" or "exists"
+	 * @throws Refusal
+	 */
+	public function write( LocalFile $file, string $bytes, Authority $operator ): string {
+		$before = $this->bytes( $file );
+		if ( $before === $bytes ) {
+			return 'exists';
+		}
+		$copy = $this->temporaryFiles->newTempFSFile( 's3rm_', SourceTypes::extension( $file->getName() ) );
+		file_put_contents( $copy->getPath(), $bytes );
+		$status = $file->upload( $copy->getPath(), self::SUMMARY, '', uploader: $operator );
+		if ( !$status->isOK() ) {
+			$cause = $status->getMessages()[0]->getKey();
+			throw Refusal::of( 'unavailable', 'source-store', $file->getName(), $cause );
+		}
+		return $before === null ? 'created' : 'replaced';
+	}
+
+	private static function host( string $url ): string {
+		$host = strtolower( (string)parse_url( $url, PHP_URL_HOST ) );
+		return in_array( $host, [ '127.0.0.1', '[::1]' ], true ) ? 'localhost' : $host;
+	}
+}

@@ -1,0 +1,55 @@
+<?php
+
+declare( strict_types = 1 );
+
+namespace S3ResearchMemory\Sources;
+
+/** Reads a kept file's bytes as numbered lines. */
+final class SourceText {
+
+	private const BYTE_ORDER_MARKS = [ "\xEF\xBB\xBF" => 'UTF-8', "\xFF\xFE" => 'UTF-16LE', "\xFE\xFF" => 'UTF-16BE' ];
+
+	/** @return string The name that both PHP and browsers know */
+	public static function encoding( string $bytes ): string {
+		foreach ( self::BYTE_ORDER_MARKS as $mark => $encoding ) {
+			if ( str_starts_with( $bytes, $mark ) ) {
+				return $encoding;
+			}
+		}
+		return !mb_check_encoding( $bytes, 'UTF-8' ) && mb_check_encoding( $bytes, 'CP949' ) ? 'EUC-KR' : 'UTF-8';
+	}
+
+	/** Bytes that fit no encoding become U+FFFD. */
+	public static function decode( string $bytes ): string {
+		$encoding = self::encoding( $bytes );
+		$substitute = mb_substitute_character();
+		mb_substitute_character( 0xFFFD );
+		// To a browser EUC-KR means Windows' larger set, and to PHP it does not.
+		$text = mb_convert_encoding( $bytes, 'UTF-8', $encoding === 'EUC-KR' ? 'CP949' : $encoding );
+		mb_substitute_character( $substitute );
+		return str_starts_with( $text, "\u{FEFF}" ) ? substr( $text, 3 ) : $text;
+	}
+
+	/**
+	 * Numbers lines as sed and grep do, so the carriage returns of a progress bar start none.
+	 * Stops with the first line that passes $mostBytes, of which it gives no more than that many.
+	 *
+	 * @return array{total_lines:int,lines:string[]}
+	 */
+	public static function lines( string $text, int $first, int $last, int $mostBytes ): array {
+		$break = str_contains( $text, "\n" ) ? "\n" : "\r";
+		$text .= $text === '' || str_ends_with( $text, $break ) ? '' : $break;
+		$total = substr_count( $text, $break );
+		$lines = [];
+		$offset = $bytes = 0;
+		for ( $number = 1; $number <= min( $last, $total ) && $bytes <= $mostBytes; $number++ ) {
+			$end = strpos( $text, $break, $offset );
+			if ( $number >= $first ) {
+				$lines[] = mb_strcut( rtrim( substr( $text, $offset, $end - $offset ), "\r" ), 0, $mostBytes );
+				$bytes += $end - $offset + 1;
+			}
+			$offset = $end + 1;
+		}
+		return [ 'total_lines' => $total, 'lines' => $lines ];
+	}
+}
