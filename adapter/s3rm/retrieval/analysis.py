@@ -7,6 +7,7 @@ Hangul gives its first syllable and every pair of neighbours, which needs no dic
 import re
 import unicodedata
 from collections import Counter
+from collections.abc import Collection, Iterable
 from functools import lru_cache
 from itertools import chain
 
@@ -19,6 +20,7 @@ _PART = rf"[^\W_{_SYLLABLES}]+"
 _WORD = re.compile(rf"[{_SYLLABLES}]+|{_PART}(?:(?:[-.']|_+|::){_PART})*(?:(?:\+\+|#)(?![a-z\d]))?")
 _PARTS = re.compile(_PART)
 _SYLLABLE = re.compile(f"[{_SYLLABLES}]")
+_LETTER = re.compile("[A-Za-z]")
 _IDENTIFIER = re.compile(r"[^\W\d].*\d|.*(?:_|::|\+\+|#)|0x|(?=.*[a-f])[\da-f]{7,}$")
 _CASE_CHANGE = re.compile(r"(?<=[a-z]{2})(?=[A-Z][a-z])")
 _CONTRACTION = re.compile(r"'(?:s|re|ve|ll|d|m)$")
@@ -49,6 +51,11 @@ def is_korean(word: str) -> bool:
     return _SYLLABLE.match(word) is not None
 
 
+def written_in_korean(text: str) -> bool:
+    """Korean prose is often half English terms, so a modest share of Hangul decides."""
+    return len(_SYLLABLE.findall(text)) * 8 > len(_LETTER.findall(text))
+
+
 def is_identifier(word: str) -> bool:
     """True of names such as `exp11`, `o_direct` and a commit hash, but not of `10ms`."""
     return _IDENTIFIER.match(word) is not None
@@ -73,6 +80,16 @@ def terms_of_word(word: str) -> list[str]:
     if parts == [word]:
         return [_stem(word)]
     return [word, *map(_stem, parts)]
+
+
+def distinct_terms(words: Iterable[str]) -> set[str]:
+    return {term for word in words for term in terms_of_word(word)}
+
+
+def telling_terms(words: Collection[str]) -> set[str]:
+    """A shared first syllable helps to rank, but makes no match unless it is the whole noun."""
+    nouns = {word[0] for word in words if len(word) == 1 or word[1:] in KOREAN_SUFFIXES}
+    return {t for t in distinct_terms(words) if len(t) > 1 or not is_korean(t) or t in nouns}
 
 
 @lru_cache(maxsize=30_000)

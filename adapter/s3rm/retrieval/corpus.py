@@ -4,7 +4,6 @@ Every statistic describes the Lessons held now. A segmented index counts deleted
 until it merges, so two adapters with different pasts would rank differently and break cursors.
 """
 
-import json
 import math
 from array import array
 from bisect import bisect_left, insort
@@ -16,15 +15,11 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from s3rm.bundle import ROOT
+from s3rm.lesson_schema import CORE_FIELDS, FIELDS
 from s3rm.retrieval.analysis import count_terms
 from s3rm.retrieval.results import Mask, Scores
 
-_SCHEMA = json.loads((ROOT / "schema" / "lesson.schema.json").read_bytes())
-TEXT_FIELDS: tuple[str, ...] = tuple(
-    name for name in _SCHEMA["x-core-fields"] if "enum" not in _SCHEMA["properties"][name]
-)
-
+_TEXT_FIELDS = [name for name in CORE_FIELDS if "enum" not in FIELDS[name]]
 _SATURATION = 1.2
 _LENGTH_EFFECT = 0.75
 _COUNT_BITS = 8
@@ -45,7 +40,7 @@ class Document(NamedTuple):
             for entry in lesson.get("citations", ())
             for name in ("citation", "url", "note")
         )
-        fields = {name: lesson[name] for name in TEXT_FIELDS if lesson.get(name)}
+        fields = {name: lesson[name] for name in _TEXT_FIELDS if lesson.get(name)}
         return cls(lesson.get("id", ""), fields, "\n".join(filter(None, cited)))
 
     def prose(self) -> str:
@@ -69,6 +64,9 @@ class Corpus:
     """Gives each Lesson a slot, a small number that indexes arrays of scores."""
 
     def __init__(self) -> None:
+        self.clear()
+
+    def clear(self) -> None:
         self.ids: list[str] = []
         self.slots: dict[str, int] = {}
         self.documents: dict[int, Document] = {}
@@ -79,6 +77,7 @@ class Corpus:
         self._postings: defaultdict[str, array[int]] = defaultdict(partial(array, "I"))
 
     def put(self, document: Document) -> int:
+        """A Lesson keeps its slot when it changes."""
         slot = self.slots.get(document.id)
         if slot is not None and self.documents[slot] == document:
             return slot
@@ -116,6 +115,11 @@ class Corpus:
     def rarity(self, term: str) -> float:
         """Inverse document frequency."""
         return math.log((_coarse(len(self.slots)) + 1) / (max(self.frequency(term), 1) + 0.5))
+
+    def having_any(self, terms: Iterable[str]) -> Mask:
+        found = np.zeros(len(self.ids), bool)
+        found[self._joined(terms) >> _COUNT_BITS] = True
+        return found
 
     def having_all(self, terms: Iterable[str]) -> Mask:
         wanted = set(terms)

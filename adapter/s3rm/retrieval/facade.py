@@ -1,72 +1,138 @@
 """The one entry to retrieval. Call it from the event loop only."""
 
+import asyncio
 from collections.abc import AsyncIterator, Iterable, Mapping
 from contextlib import asynccontextmanager
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from s3rm.environment import Environment
+from s3rm.retrieval.analysis import normalise, words
 from s3rm.retrieval.corpus import Corpus, Document
+from s3rm.retrieval.embedding.provider import ProviderError
+from s3rm.retrieval.embedding.settings import EmbeddingSettings
 from s3rm.retrieval.keywords import keyword_scores, match_keywords
 from s3rm.retrieval.overlap import Overlap
-from s3rm.retrieval.results import Allowed, Hit, Ranking, best_slots
+from s3rm.retrieval.results import Allowed, Hit, Ranking, Scores, best_slots
+
+if TYPE_CHECKING:
+    from s3rm.retrieval.semantic.hybrid import Hybrid
 
 SEARCH_SCAN_LIMIT = 500
 ANALOGY_SCAN_LIMIT = 100
+_LEGACY_VERSION = "legacy.1"
 _LEAST_SIMILARITY = 0.25
 
 
 class Retrieval:
-    def __init__(self) -> None:
+    def __init__(self, embedding: EmbeddingSettings | None = None) -> None:
         self._corpus = Corpus()
+        self._hybrid: Hybrid | None = None
+        if embedding:
+            from s3rm.retrieval.semantic import hybrid
+
+            self._hybrid = hybrid.Hybrid(self._corpus, embedding)
 
     @classmethod
     def from_environment(cls, env: Environment) -> "Retrieval":
-        return cls()
+        return cls(EmbeddingSettings.read(env))
 
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
-        yield
+        tasks = [asyncio.create_task(self._hybrid.builder.run())] if self._hybrid else []
+        try:
+            yield
+        finally:
+            for task in tasks:
+                task.cancel()
+            await asyncio.gather(*tasks, return_exceptions=True)
 
     def apply(self, upserts: Iterable[Mapping[str, Any]], removed: Iterable[str]) -> None:
+        """The Lessons can be found by their words on return, and by their meaning soon after."""
         for lesson_id in removed:
-            self._corpus.remove(lesson_id)
-        for lesson in upserts:
-            self._corpus.put(Document.of(lesson))
+            slot = self._corpus.remove(lesson_id)
+            if self._hybrid and slot is not None:
+                self._hybrid.update(slot, Document.of({"id": lesson_id}))
+        for document in map(Document.of, upserts):
+            slot = self._corpus.put(document)
+            if self._hybrid:
+                self._hybrid.update(slot, document)
 
     def clear(self) -> None:
-        self._corpus = Corpus()
+        self._corpus.clear()
+        if self._hybrid:
+            self._hybrid.builder.clear()
 
     def caught_up(self) -> None:
         """Everything in the wiki has now been applied."""
+        if self._hybrid:
+            self._hybrid.builder.caught_up()
 
     async def search(self, query: str, *, mode: str, allowed: Allowed = None) -> Ranking:
-        ids = self._corpus.ids
+        limit, status = SEARCH_SCAN_LIMIT, None
+        hybrid = self._hybrid_for(mode)
+        if hybrid and words(query):
+            try:
+                vector = await hybrid.builder.embedder.query(normalise(query))
+            except ProviderError as error:
+                status = error.status
+            else:
+                return self._ranking(
+                    hybrid.search(query, vector, allowed, limit + 1), limit, hybrid
+                )
         scores = keyword_scores(match_keywords(self._corpus, query, allowed))
-        slots = best_slots(scores, ids, allowed, SEARCH_SCAN_LIMIT + 1)
-        return _ranking([Hit(ids[s], float(scores[s])) for s in slots], SEARCH_SCAN_LIMIT)
+        return self._ranking(self._best(scores, allowed, limit + 1), limit, status=status)
 
     async def analogies(
         self, lesson: Mapping[str, Any], *, mode: str, allowed: Allowed = None
     ) -> Ranking:
-        ids = self._corpus.ids
-        overlap = Overlap(self._corpus, Document.of(lesson))
-        slots = best_slots(overlap.scores, ids, allowed, ANALOGY_SCAN_LIMIT + 1)
-        hits = [
-            Hit(ids[slot], float(overlap.scores[slot]), shared_terms=terms)
-            for slot, terms in zip(slots, overlap.shared_terms(slots), strict=True)
-        ]
-        return _ranking(hits, ANALOGY_SCAN_LIMIT)
+        limit, status = ANALOGY_SCAN_LIMIT, None
+        source, hybrid = Document.of(lesson), self._hybrid_for(mode)
+        if hybrid and hybrid.builder.status == "unavailable":
+            hybrid = None
+        try:
+            vectors = await hybrid.embed_source(source) if hybrid else {}
+        except ProviderError as error:
+            hybrid, status = None, error.status
+        overlap = Overlap(self._corpus, source)
+        if hybrid:
+            hits = hybrid.analogies(source, vectors, overlap.scores, allowed, limit + 1)
+        else:
+            hits = self._best(overlap.scores, allowed, limit + 1)
+        return self._ranking(overlap.explain(hits), limit, hybrid, status)
 
     def similar(self, fields: Mapping[str, str], *, exclude: str, limit: int) -> list[Hit]:
-        ids = self._corpus.ids
-        scores = Overlap(self._corpus, Document.of({**fields, "id": exclude})).scores
-        slots = best_slots(scores * (scores >= _LEAST_SIMILARITY), ids, None, limit)
-        return [Hit(ids[slot], float(scores[slot])) for slot in slots]
+        scores = Overlap(self._corpus, Document.of({**fields, "id": exclude}), by_role=False).scores
+        return self._best(scores * (scores >= _LEAST_SIMILARITY), None, limit)
 
     def health(self) -> dict[str, Any]:
-        return {"status": "disabled"}
+        return {
+            "status": self._status(),
+            **(self._hybrid.builder.figures() if self._hybrid else {}),
+        }
 
+    def _status(self) -> str:
+        return self._hybrid.builder.status if self._hybrid else "disabled"
 
-def _ranking(hits: list[Hit], limit: int) -> Ranking:
-    kept = hits[:limit]
-    return Ranking(kept, len(kept), limit, len(hits) > limit, "legacy", "disabled", "legacy-1")
+    def _hybrid_for(self, mode: str) -> "Hybrid | None":
+        usable = mode == "hybrid_v1" and self._hybrid and self._hybrid.builder.embedder.alive
+        return self._hybrid if usable else None
+
+    def _best(self, scores: Scores, allowed: Allowed, limit: int) -> list[Hit]:
+        ids = self._corpus.ids
+        slots = best_slots(scores, ids, allowed, limit)
+        return [Hit(ids[s], score) for s, score in zip(slots, scores[slots].tolist(), strict=True)]
+
+    def _ranking(
+        self, hits: list[Hit], limit: int, hybrid: "Hybrid | None" = None, status: str | None = None
+    ) -> Ranking:
+        """Takes one hit more than the limit, if there is one."""
+        return Ranking(
+            hits=hits[:limit],
+            scanned=min(len(hits), limit),
+            scan_limit=limit,
+            partial=len(hits) > limit,
+            effective_mode="hybrid_v1" if hybrid else "legacy",
+            semantic_status=status or self._status(),
+            ranking_version=hybrid.version if hybrid else _LEGACY_VERSION,
+            retrieval_generation=hybrid.generation if hybrid else None,
+        )

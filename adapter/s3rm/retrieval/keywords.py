@@ -1,7 +1,6 @@
 """Full-text search: how well each Lesson's words answer a query."""
 
 import re
-from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
@@ -11,10 +10,14 @@ from s3rm.retrieval.corpus import Corpus
 from s3rm.retrieval.results import Allowed, Mask, Scores, best_slots
 
 _QUOTED = re.compile(r'["“”]([^"“”]+)["“”]')
+_ACRONYM = re.compile(r"\b[A-Z]{2,}\b")
 _PAGE_PREFIX = re.compile(r"^(?:\S*[/=])?lesson(?::|%3a)")
+_MOST_PHRASES = 4
 _PHRASE_CHECKS = 500
 _STOP_WORD_WEIGHT = 0.1
-_LEAST_COVERAGE = 0.2
+_TITLE_CHECKS = 10
+_LEAST_STRENGTH = 0.25
+_ENOUGH_COVERAGE = 0.45
 
 
 class KeywordMatch(NamedTuple):
@@ -25,30 +28,30 @@ class KeywordMatch(NamedTuple):
     exactness: Scores
     """How many of the query's IDs, identifiers and phrases each Lesson has; outranks the rest."""
     relevant: bool
+    """False when even the best match looks like chance."""
+    only_identifiers: bool
 
 
 def match_keywords(corpus: Corpus, query: str, allowed: Allowed) -> KeywordMatch:
     words = analysis.words(query)
     subject = [word for word in words if not analysis.is_stop_word(word)] or words
-    subject_terms = _terms(subject)
+    minor = analysis.distinct_terms(words) - analysis.distinct_terms(subject)
     weights = {
-        term: corpus.rarity(term) * (1 if term in subject_terms else _STOP_WORD_WEIGHT)
-        for term in sorted(_terms(words) | set(analysis.count_terms(query)))
+        term: corpus.rarity(term) * (_STOP_WORD_WEIGHT if term in minor else 1)
+        for term in sorted(analysis.count_terms(query))
     }
-    match = corpus.match(weights)
-    total = sum(weights.values()) or 1
-    exactness = np.zeros(len(corpus.ids))
-    for word in set(filter(analysis.is_identifier, words)):
-        exactness += corpus.having_all(analysis.terms_of_word(word)[:1])
-    for phrase in set(_QUOTED.findall(query)):
-        exactness += _having_phrase(corpus, phrase, match.bm25, allowed)
-    named = corpus.slots.get(_as_lesson_id(query))
-    if named is not None:
-        exactness[named] = exactness.max() + 1
-    on_subject = corpus.match(dict.fromkeys(_telling(subject_terms, subject), 1)).coverage > 0
+    match, total = corpus.match(weights), sum(weights.values()) or 1
+    on_subject = corpus.having_any(analysis.telling_terms(subject))
     strength, coverage = match.bm25 / total * on_subject, match.coverage / total * on_subject
-    relevant = bool(exactness.any() or (coverage >= _LEAST_COVERAGE).any())
-    return KeywordMatch(strength, coverage, exactness, relevant)
+    exactness = _exactness(corpus, query, strength, allowed)
+    relevant = bool(
+        exactness.any()
+        or coverage.max(initial=0) >= _ENOUGH_COVERAGE
+        or _beyond_chance(corpus, subject, strength)
+        or _terms_of_art_match(corpus, query, subject)
+    )
+    only_identifiers = all(map(analysis.is_identifier, subject))
+    return KeywordMatch(strength, coverage, exactness, relevant, only_identifiers)
 
 
 def keyword_scores(match: KeywordMatch) -> Scores:
@@ -60,30 +63,52 @@ def exact_first(scores: Scores, exactness: Scores) -> Scores:
     return (exactness + scores) / float(exactness.max(initial=0) + 1)
 
 
-def _terms(words: Iterable[str]) -> set[str]:
-    return {term for word in words for term in analysis.terms_of_word(word)}
+def _beyond_chance(corpus: Corpus, subject: list[str], strength: Scores) -> bool:
+    """A partial match needs two of the query's terms, or one that is in the title."""
+    terms = analysis.telling_terms(subject)
+    strong = strength * (strength >= _LEAST_STRENGTH)
+    if (strong * (corpus.match(dict.fromkeys(terms, 1)).coverage > 1)).any():
+        return True
+    slots = best_slots(strong, corpus.ids, None, _TITLE_CHECKS)
+    titles = " ".join(corpus.documents[slot].fields.get("title", "") for slot in slots)
+    return not terms.isdisjoint(analysis.count_terms(titles))
 
 
-def _telling(terms: set[str], words: list[str]) -> list[str]:
-    """A shared first syllable helps to rank, but makes no match unless it is the word."""
-    short = {
-        word[0] for word in words if len(word) <= 2 and analysis.is_stop_word(word[1:] or "은")
-    }
-    return [t for t in terms if len(t) > 1 or not analysis.is_korean(t) or t in short]
+def _terms_of_art_match(corpus: Corpus, query: str, subject: list[str]) -> bool:
+    """An acronym, or English inside a Korean question, may be all that a good answer shares."""
+    if any(map(analysis.is_korean, subject)):
+        terms = [word for word in subject if word[0].isalpha() and not analysis.is_korean(word)]
+    else:
+        terms = [word for word in map(str.lower, _ACRONYM.findall(query)) if word in subject]
+    weights = {term: corpus.rarity(term) for term in sorted(analysis.distinct_terms(terms))}
+    best = corpus.match(weights).coverage.max(initial=0)
+    return bool(best and best >= _ENOUGH_COVERAGE * sum(weights.values()))
+
+
+def _exactness(corpus: Corpus, query: str, strength: Scores, allowed: Allowed) -> Scores:
+    exactness = np.zeros(len(corpus.ids))
+    for word in set(filter(analysis.is_identifier, analysis.words(query))):
+        exactness += corpus.having_any(analysis.terms_of_word(word)[:1])
+    for phrase in list(dict.fromkeys(_QUOTED.findall(query)))[:_MOST_PHRASES]:
+        exactness += _having_phrase(corpus, phrase, strength, allowed)
+    name = _as_lesson_id(query)
+    if name in corpus.slots:
+        exactness[corpus.slots[name]] = exactness.max() + 1
+    return exactness
 
 
 def _as_lesson_id(query: str) -> str:
     return "_".join(_PAGE_PREFIX.sub("", analysis.normalise(query).strip().lower()).split())
 
 
-def _having_phrase(corpus: Corpus, phrase: str, bm25: Scores, allowed: Allowed) -> Mask:
+def _having_phrase(corpus: Corpus, phrase: str, strength: Scores, allowed: Allowed) -> Mask:
     found = np.zeros(len(corpus.ids), bool)
     words = analysis.words(phrase)
     if not words:
         return found
     ending = "" if analysis.is_korean(words[-1]) else r"(?![a-z\d])"
     pattern = re.compile(r"(?<![a-z\d])" + r"[\W_]*".join(map(re.escape, words)) + ending)
-    possible = bm25 * corpus.having_all(_terms(words))
+    possible = strength * corpus.having_all(analysis.distinct_terms(words))
     for slot in best_slots(possible, corpus.ids, allowed, _PHRASE_CHECKS):
         found[slot] = bool(
             pattern.search(analysis.normalise(corpus.documents[slot].text()).lower())

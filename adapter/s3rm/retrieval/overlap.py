@@ -1,59 +1,107 @@
 """Word overlap between one Lesson and the others, in bounded work."""
 
-import math
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator
+from itertools import pairwise
 
 import numpy as np
 
 from s3rm.retrieval import analysis
 from s3rm.retrieval.corpus import Corpus, Document
-from s3rm.retrieval.results import Scores
+from s3rm.retrieval.facets import FACETS
+from s3rm.retrieval.results import Hit, Scores
+from s3rm.retrieval.vocabulary import BEFORE_ENGLISH_NOUN, KOREAN_NOUN_PARTICLES
 
-_MOST_TERMS = 96
-_MOST_WORDS = 200
+_MOST_CHARACTERS_A_FIELD = 2000
+_MOST_TERMS = 128
+_MOST_WORDS = 160
 _MOST_SHARED_TERMS = 8
+_OUTSIDE_MECHANISM_WEIGHT = 0.5
+_THING_WEIGHT = 0.4
+_STOP_WORD_WEIGHT = 0.4
 
 
 class Overlap:
-    """Searches with the source's most telling terms; a copy of the source would score 1."""
+    """Searches with the source's most telling terms; a copy of the source would score 1.
 
-    def __init__(self, corpus: Corpus, source: Document) -> None:
+    Two cases from different fields share what happens and not what it happens to. With `by_role`,
+    the words of the mechanism therefore count most, and words that name things count least.
+    """
+
+    def __init__(self, corpus: Corpus, source: Document, *, by_role: bool = True) -> None:
         self._corpus = corpus
-        self._words = Counter(
-            word for word in analysis.words(source.prose()) if not analysis.is_stop_word(word)
-        )
-        counts: Counter[str] = Counter()
-        for word, count in self._words.items():
+        fields = {
+            name: analysis.words(text[:_MOST_CHARACTERS_A_FIELD])
+            for name, text in source.fields.items()
+        }
+        self._roles = _word_weights(fields, by_role=by_role)
+        roles: dict[str, float] = {}
+        for word, role in self._roles.items():
             for term in analysis.terms_of_word(word):
-                counts[term] += count
+                roles[term] = min(role, roles.get(term, 1))
+        weights = {term: corpus.rarity(term) * role for term, role in sorted(roles.items())}
         own_slot = corpus.slots.get(source.id)
-        weights = {t: corpus.rarity(t) * (1 + math.log(n)) for t, n in sorted(counts.items())}
         shared = [term for term in weights if corpus.frequency(term) > (own_slot is not None)]
-        chosen = sorted(shared, key=weights.__getitem__, reverse=True)[:_MOST_TERMS]
-        unused = set(shared).difference(chosen)
-        own = corpus.own_score(
-            {t: w for t, w in weights.items() if t not in unused}, source.terms()
-        )
-        bm25 = corpus.match({term: weights[term] for term in chosen}).bm25
-        self.scores: Scores = np.minimum(bm25 / (own or 1), 1)
+        shared.sort(key=weights.__getitem__, reverse=True)
+        for term in shared[_MOST_TERMS:]:
+            del weights[term]
+        bm25 = corpus.match({term: weights[term] for term in shared[:_MOST_TERMS]}).bm25
+        counts = Counter(term for words in fields.values() for term in _terms(words))
+        subject = [word for word in self._roles if not analysis.is_stop_word(word)]
+        on_subject = corpus.having_any(analysis.telling_terms(subject) & weights.keys())
+        own = corpus.own_score(weights, counts) or 1
+        self.scores: Scores = np.minimum(bm25 / own, 1) * on_subject
         if own_slot is not None:
             self.scores[own_slot] = 0
 
-    def shared_terms(self, slots: Sequence[int]) -> list[tuple[str, ...]]:
-        """For each slot, the rarest words of the source that it has too."""
-        shared: list[list[str]] = [[] for _ in slots]
-        places = np.array(slots, int)
+    def explain(self, hits: list[Hit]) -> list[Hit]:
+        """Gives each hit the most telling words of the source that it has too."""
+        shared: list[list[str]] = [[] for _ in hits]
+        slots = np.array([self._corpus.slots[hit.id] for hit in hits], int)
         for word, terms in self._readable_words():
-            for index in np.flatnonzero(self._corpus.having_all(terms)[places]):
+            for index in np.flatnonzero(self._corpus.having_all(terms)[slots]).tolist():
                 shared[index].append(word)
-        return [tuple(words[:_MOST_SHARED_TERMS]) for words in shared]
+        return [
+            hit._replace(shared_terms=tuple(words[:_MOST_SHARED_TERMS]))
+            for hit, words in zip(hits, shared, strict=True)
+        ]
 
     def _readable_words(self) -> list[tuple[str, tuple[str, ...]]]:
-        by_terms: dict[tuple[str, ...], str] = {}
-        for word in map(analysis.base_form, self._words):
-            if len(word) > 1 and not word.isdigit():
-                terms = analysis.terms_of_word(word)
-                by_terms.setdefault(tuple(terms[1:] if analysis.is_korean(word) else terms), word)
-        rarest = sorted(by_terms, key=lambda terms: min(map(self._corpus.frequency, terms)))
-        return [(by_terms[terms], terms) for terms in rarest[:_MOST_WORDS]]
+        best: dict[tuple[str, ...], tuple[float, str]] = {}
+        for written, role in self._roles.items():
+            word = analysis.base_form(written)
+            if len(word) > 1 and not word.isdigit() and not analysis.is_stop_word(written):
+                terms = tuple(analysis.terms_of_word(word)[analysis.is_korean(word) :])
+                if min(map(self._corpus.frequency, terms)) > 1:
+                    best.setdefault(terms, (role * max(map(self._corpus.rarity, terms)), word))
+        ranked = sorted(best, key=best.__getitem__, reverse=True)
+        return [(best[terms][1], terms) for terms in ranked[:_MOST_WORDS]]
+
+
+def _terms(words: list[str]) -> Iterator[str]:
+    for word in words:
+        yield from analysis.terms_of_word(word)
+
+
+def _word_weights(fields: dict[str, list[str]], *, by_role: bool) -> dict[str, float]:
+    mechanism = {word for name in FACETS["mechanism"] for word in fields.get(name, ())}
+    things = {word for words in fields.values() for word in _things(words)}
+    weights = dict.fromkeys((word for words in fields.values() for word in words), 1.0)
+    for word in weights:
+        if analysis.is_stop_word(word):
+            weights[word] = _STOP_WORD_WEIGHT
+        elif by_role and word in things:
+            weights[word] = _THING_WEIGHT
+        if by_role and word not in mechanism:
+            weights[word] *= _OUTSIDE_MECHANISM_WEIGHT
+    return weights
+
+
+def _things(words: list[str]) -> Iterator[str]:
+    """Guesses nouns from the article before them or the particle after them."""
+    for before, word in pairwise(["", *words]):
+        particle = word.removeprefix(analysis.base_form(word))
+        if before in BEFORE_ENGLISH_NOUN or particle in KOREAN_NOUN_PARTICLES:
+            yield word
+        elif word in KOREAN_NOUN_PARTICLES:
+            yield before

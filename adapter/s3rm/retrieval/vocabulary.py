@@ -15,6 +15,13 @@ ENGLISH_STOP_WORDS = _listed("""
     would you your
 """)
 
+BEFORE_ENGLISH_NOUN = _listed("""
+    a an the this these those its their his her our your each some any at by for from in into of
+    on through with
+""")
+
+KOREAN_NOUN_PARTICLES = _listed("은 는 이 가 을 를 의 에 에서 에게 와 과 들이 들은 들을 들의")
+
 KOREAN_STOP_WORDS = _listed("""
     은 는 이 가 을 를 의 에 와 과 로 으로 도 만 에서 에는 에서는 부터 까지 보다 처럼 및 등 또는
     그 저 것 것은 것이 것을 수 때 더 안 못 왜 좀 잘 한 할 하는 하고 하면 하려면 한다 했다 합니다

@@ -1,0 +1,1 @@
+"""Turns text into vectors, with a model on this machine or behind an HTTP endpoint."""

@@ -1,0 +1,36 @@
+"""The three views of a Lesson that are embedded. No other field goes to a provider."""
+
+import math
+import re
+from collections.abc import Mapping
+
+FACETS: Mapping[str, tuple[str, ...]] = {
+    "situation": ("question", "context", "observation"),
+    "approach": ("attempt",),
+    "mechanism": ("interpretation", "reusable_lesson", "applicability"),
+}
+
+# Close to what multilingual tokenizers make of text, without knowing the provider's.
+_TOKEN = re.compile(r"[A-Za-z]{1,5}|[가-힣]{1,2}|\d{1,2}|\S")
+_SENTENCE = re.compile(r".{1,240}?(?:[.!?](?=\s)|(?=\n)|$)|.{1,240}(?=\s)|.{1,240}", re.DOTALL)
+_WORD_CHARACTER = re.compile(r"\w")
+_SAFE_SHARE = 0.9
+
+
+def facet_text(fields: Mapping[str, str], facet: str) -> str:
+    """Leaves out repeated fields, and placeholders such as a dash."""
+    texts = dict.fromkeys(fields.get(name, "").strip() for name in FACETS[facet])
+    return "\n".join(filter(_WORD_CHARACTER.search, texts))
+
+
+def passages(text: str, most_tokens: int) -> list[str]:
+    """Cuts between sentences into the fewest even pieces that the model reads whole."""
+    sentences = _SENTENCE.findall(text)
+    sizes = [len(_TOKEN.findall(sentence)) for sentence in sentences]
+    total = sum(sizes) + 1
+    pieces = [""] * math.ceil(total / (most_tokens * _SAFE_SHARE))
+    before = 0
+    for sentence, size in zip(sentences, sizes, strict=True):
+        pieces[(before + size // 2) * len(pieces) // total] += sentence
+        before += size
+    return [piece.strip() for piece in pieces if piece.strip()]

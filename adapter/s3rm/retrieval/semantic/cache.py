@@ -1,0 +1,119 @@
+"""Vectors on disk, so that a restart embeds only what changed. It can be deleted at any time."""
+
+import asyncio
+import logging
+import sqlite3
+from collections.abc import Callable, Collection, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from pathlib import Path
+from typing import NamedTuple, TypeVar
+
+import numpy as np
+
+from s3rm.retrieval.embedding.provider import ProviderError, Vectors, unit_vectors
+
+_Result = TypeVar("_Result")
+
+# Backup programs skip a folder with this standard tag (https://bford.info/cachedir/).
+_CACHE_TAG = "Signature: 8a477f597d28d172789f06886806bc55\n"
+_SCHEMA = """
+    PRAGMA secure_delete = ON;
+    PRAGMA synchronous = OFF;
+    CREATE TABLE IF NOT EXISTS facets (
+        lesson TEXT, facet TEXT, digest BLOB, dimensions INTEGER, vectors BLOB,
+        PRIMARY KEY (lesson, facet)
+    );
+"""
+_DAMAGED = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
+
+_log = logging.getLogger(__name__)
+
+
+class CacheKey(NamedTuple):
+    lesson: str
+    facet: str
+    digest: bytes
+    """Of the model and the text."""
+
+
+class VectorCache:
+    """One thread does all the disk work, in order. A failure only costs embedding again."""
+
+    def __init__(self, folder: Path | None) -> None:
+        self._folder = folder
+        self._thread = ThreadPoolExecutor(1, "vector-cache")
+        self._connection: sqlite3.Connection | None = None
+        self._warned = False
+
+    async def load(self, keys: Sequence[CacheKey]) -> list[Vectors | None]:
+        def read(db: sqlite3.Connection) -> list[Vectors | None]:
+            sql = "SELECT dimensions, vectors FROM facets WHERE (lesson, facet, digest) = (?, ?, ?)"
+            return [_decoded(db.execute(sql, key).fetchone()) for key in keys]
+
+        return await asyncio.wrap_future(self._submit(read)) or [None] * len(keys)
+
+    def store(self, key: CacheKey, vectors: Vectors) -> None:
+        row = (*key, vectors.shape[1], vectors.astype("<f4").tobytes())
+        self._submit(lambda db: db.execute("REPLACE INTO facets VALUES (?, ?, ?, ?, ?)", row))
+
+    def forget(self, lesson: str, facet: str) -> None:
+        sql = "DELETE FROM facets WHERE (lesson, facet) = (?, ?)"
+        self._submit(lambda db: db.execute(sql, (lesson, facet)))
+
+    def keep_only(self, wanted: Collection[tuple[str, str]]) -> None:
+        def prune(db: sqlite3.Connection) -> None:
+            held = db.execute("SELECT lesson, facet FROM facets").fetchall()
+            gone = [row for row in held if row not in wanted]
+            db.executemany("DELETE FROM facets WHERE (lesson, facet) = (?, ?)", gone)
+
+        self._submit(prune)
+
+    async def close(self) -> None:
+        await asyncio.wrap_future(self._thread.submit(self._disconnect))
+
+    def _submit(self, work: Callable[[sqlite3.Connection], _Result]) -> Future[_Result | None]:
+        return self._thread.submit(self._run, work)
+
+    def _run(self, work: Callable[[sqlite3.Connection], _Result]) -> _Result | None:
+        if self._folder is None:
+            return None
+        path = self._folder / "vectors.sqlite"
+        try:
+            try:
+                with self._connect(path) as db:
+                    return work(db)
+            except sqlite3.Error as error:
+                self._disconnect()
+                if error.sqlite_errorcode in _DAMAGED:
+                    path.unlink()
+                raise
+        except (OSError, sqlite3.Error) as error:
+            if not self._warned:
+                _log.warning("The vector cache failed, so some text is embedded again: %s", error)
+            self._warned = True
+            return None
+
+    def _connect(self, path: Path) -> sqlite3.Connection:
+        if self._connection is None:
+            path.parent.mkdir(0o700, parents=True, exist_ok=True)
+            (path.parent / "CACHEDIR.TAG").write_text(_CACHE_TAG)
+            path.touch(0o600)
+            self._connection = sqlite3.connect(path)
+            self._connection.executescript(_SCHEMA)
+        return self._connection
+
+    def _disconnect(self) -> None:
+        if self._connection:
+            self._connection.close()
+        self._connection = None
+
+
+def _decoded(row: tuple[int, bytes] | None) -> Vectors | None:
+    if row is None:
+        return None
+    try:
+        vectors = np.frombuffer(row[1], "<f4").reshape(-1, row[0])
+        unit_vectors(list(vectors), len(vectors), None)
+    except (ValueError, TypeError, ProviderError):
+        return None
+    return vectors

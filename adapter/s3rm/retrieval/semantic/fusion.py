@@ -1,0 +1,78 @@
+"""Combines words and meaning into one score from 0 to 1.
+
+Cosines mean different things for different models, so every threshold is stated as a distance
+from the model's `min_cosine`, in parts of the range above it.
+"""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from s3rm.retrieval.keywords import KeywordMatch, exact_first
+from s3rm.retrieval.results import Mask, Scores
+from s3rm.retrieval.semantic.vectors import NO_VECTOR, Cosines
+
+_UNRELATED = -0.2
+_CHANCE_PER_TENFOLD = 0.05
+_SMALL_STORE = 20
+_FACET_MARGIN = 0.15
+_CLOSEST_PASSAGE_SHARE = 0.7
+_WORDS_WEIGHT = 0.42
+_FOREIGN = 1.1
+
+_ANALOGY_WEIGHTS: Mapping[str, float] = {"situation": 0.2, "mechanism": 0.8}
+ANALOGY_FACETS = tuple(_ANALOGY_WEIGHTS)
+_ANALOGY_MATCH = 0.2
+_ANALOGY_MEANING_WEIGHT = 0.2
+_POWER = 1.0
+_ANALOGY_FOREIGN = 0.4
+
+
+class Fused(NamedTuple):
+    scores: Scores
+    by_words: Mask
+    by_facet: Mask
+    """A row for each slot and a column for each facet that was compared."""
+
+
+@dataclass(frozen=True)
+class Fusion:
+    min_cosine: float
+
+    def search(self, words: KeywordMatch, cosines: Cosines, other_language: Mask) -> Fused:
+        facets = self._closeness(cosines.facets)
+        closest = facets.max(axis=1)
+        embedded = cosines.facets.max(axis=1) > NO_VECTOR
+        # The best of many unrelated texts comes closer than the best of a few.
+        chance = _CHANCE_PER_TENFOLD * math.log10(max(embedded.sum() / _SMALL_STORE, 1))
+        understood = not words.only_identifiers and closest.max(initial=-1) >= chance
+        by_facet = (facets >= np.maximum(closest - _FACET_MARGIN, 0)[:, None]) & understood
+        by_words = ((words.strength > 0) | (words.exactness > 0)) & (words.relevant or understood)
+
+        blended = _CLOSEST_PASSAGE_SHARE * closest
+        blended += (1 - _CLOSEST_PASSAGE_SHARE) * self._closeness(cosines.whole)
+        meaning = np.maximum(blended - _UNRELATED, 0) / (1 - _UNRELATED)
+        wording = _WORDS_WEIGHT * words.strength
+        # Each signal stands in for the other where that one cannot work.
+        total = np.where(embedded, meaning, wording) + wording
+        total += other_language * (1 - words.coverage) * meaning * _FOREIGN
+        scores = exact_first(np.tanh(total), words.exactness) * (by_words | by_facet.any(axis=1))
+        return Fused(scores, by_words, by_facet)
+
+    def analogy(self, overlap: Scores, cosines: Scores, other_language: Mask) -> Fused:
+        """Takes a column of cosines for each of `ANALOGY_FACETS`."""
+        facets = np.clip(self._closeness(cosines), 0, 1)
+        weights = (cosines > NO_VECTOR) * np.array(list(_ANALOGY_WEIGHTS.values()))
+        compared = weights.sum(axis=1)
+        meaning = (facets * weights).sum(axis=1) / np.maximum(compared, 1e-9)
+        wording = overlap**_POWER
+        total = wording + _ANALOGY_MEANING_WEIGHT * np.where(compared > 0, meaning, overlap)
+        total += other_language * meaning * _ANALOGY_FOREIGN
+        by_words, by_facet = overlap > 0, facets >= _ANALOGY_MATCH
+        return Fused(np.tanh(total) * (by_words | by_facet.any(axis=1)), by_words, by_facet)
+
+    def _closeness(self, cosines: Scores) -> Scores:
+        return (cosines - self.min_cosine) / (1 - self.min_cosine)
