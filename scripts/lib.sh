@@ -1,0 +1,73 @@
+# Set-up shared by the scripts, which set $root to the checkout before they read this.
+
+die() {
+	echo "Error: $*" >&2
+	exit 1
+}
+
+has() {
+	PATH="$PATH:/usr/sbin" command -v "$1" >/dev/null 2>&1
+}
+
+# The only thing that runs under sudo.
+apt_install() {
+	has apt-get ||
+		die "This system has no apt. Install its equivalent of: $*. Or use Docker Compose (docs/setup.md)."
+	sudo=
+	if [ "$(id -u)" != 0 ]; then
+		has sudo || die "Ask an administrator to run: apt-get install $*"
+		sudo=sudo
+	fi
+	echo "Installing with apt: $*" >&2
+	apt="$sudo env DEBIAN_FRONTEND=noninteractive apt-get -qq -o DPkg::Lock::Timeout=300 -o Acquire::Retries=3"
+	# One broken third-party source must not stop us; the install fails if it matters.
+	$apt update >&2 || true
+	$apt install -y --no-install-recommends "$@" >/dev/null || die "apt could not install: $*"
+}
+
+missing_php_packages() {
+	modules=$(php -m 2>/dev/null) || printf ' php-cli'
+	for need in intl:php-intl mbstring:php-mbstring xmlreader:php-xml pdo_sqlite:php-sqlite3 "$@"; do
+		printf '%s\n' "$modules" | grep -qx "${need%:*}" || printf ' %s' "${need#*:}"
+	done
+}
+
+ensure_php() {
+	# APCu and cURL only make the wiki faster, so they never cause an installation themselves.
+	[ -z "$(missing_php_packages)" ] || apt_install $(missing_php_packages apcu:php-apcu curl:php-curl)
+}
+
+make_venv() {
+	has python3 || apt_install python3 python3-venv
+	python3 -c 'import sys; sys.exit(sys.version_info < (3, 11))' ||
+		die "Python 3.11 or later is needed, and python3 is $(python3 -V)."
+	python3 -c 'import ensurepip' 2>/dev/null || apt_install python3-venv
+	python3 -m venv --clear "$root/.venv"
+}
+
+lock_stamp() {
+	echo "$root $(cat "$root/requirements/$1.txt" "$root/pyproject.toml" | cksum)"
+}
+
+# Installs requirements/$1.txt and this checkout into .venv, unless they are there already.
+ensure_python() (
+	venv=$root/.venv
+	if has flock; then
+		exec 9<"$root/pyproject.toml"
+		flock 9
+	fi
+	if [ -x "$venv/bin/python" ] && [ "$(cat "$venv/installed-$1" 2>/dev/null)" = "$(lock_stamp "$1")" ]; then
+		return
+	fi
+	# A copied or moved checkout brings a .venv that still points at the old one.
+	{ [ -x "$venv/bin/python" ] && grep -qsF "$venv/bin/python" "$venv/bin/pip"; } || make_venv
+	echo "Installing the Python packages of requirements/$1.txt into .venv" >&2
+	pip() { "$venv/bin/python" -m pip install --quiet --disable-pip-version-check --no-deps "$@" >&2; }
+	pip --require-hashes -r "$root/requirements/$1.txt"
+	pip --no-build-isolation --editable "$root"
+	# Each lock holds the ones before it.
+	for lock in base semantic dev; do
+		lock_stamp "$lock" >"$venv/installed-$lock"
+		[ "$lock" != "$1" ] || break
+	done
+)
