@@ -77,9 +77,7 @@ def _configure(installation: Installation, port: int, *, semantic: bool) -> None
     start["S3RM_MEDIAWIKI_DIR"] = str(installation.mediawiki_dir)
     start |= optional_extensions.provide(installation)
     if semantic:
-        from s3rm.admin.embedding_model import (  # type: ignore[import-not-found,unused-ignore]
-            semantic_settings,
-        )
+        from s3rm.admin.embedding_model import semantic_settings
 
         start |= semantic_settings(installation.settings.values)
     installation.remember_start(start)
