@@ -12,6 +12,8 @@ from mcp import Client
 from mcp.client.streamable_http import streamable_http_client
 
 CLAIM_FIELDS = ["observation", "interpretation", "reusable_lesson"]
+STATELESS_VERSION = "2026-07-28"
+HTTP = httpx2.Client(timeout=120, trust_env=False, headers={"Connection": "close"})
 
 
 class ToolRefusedError(Exception):
@@ -101,9 +103,8 @@ def connect_blocking(url, token=None, **options):
 
     class Blocking:
         def __getattr__(self, name):
-            return lambda *args, **kwargs: portal.call(
-                lambda: getattr(agent, name)(*args, **kwargs)
-            )
+            method = getattr(agent, name)
+            return lambda *args, **kwargs: portal.call(lambda: method(*args, **kwargs))
 
     with (
         start_blocking_portal() as portal,
@@ -180,3 +181,33 @@ def revision(written, **changes):
         "basis_evidence_ids": [written.get("evidence_id")],
         **changes,
     }
+
+
+def post_rpc(url, method, params=None, *, stateless=False, headers=None, request_id=1):
+    """One bare HTTP request, for what the official client will not send or does not show."""
+    params, headers = dict(params or {}), {"Content-Type": "application/json", **(headers or {})}
+    if stateless:
+        params["_meta"] = {
+            "io.modelcontextprotocol/protocolVersion": STATELESS_VERSION,
+            "io.modelcontextprotocol/clientCapabilities": {},
+        }
+        name = {"Mcp-Name": params["name"]} if "name" in params else {}
+        headers = {
+            "MCP-Protocol-Version": STATELESS_VERSION,
+            "Mcp-Method": method,
+            **name,
+            **headers,
+        }
+    body = json.dumps({"jsonrpc": "2.0", "id": request_id, "method": method, "params": params})
+    return HTTP.post(url, content=body, headers=headers)
+
+
+def post_tool(url, tool, arguments, **options):
+    """The result or the error of a bare tool call."""
+    reply = post_rpc(url, "tools/call", {"name": tool, "arguments": arguments}, **options)
+    content = json.loads(reply.json()["result"]["content"][0]["text"])
+    return content.get("error", content)
+
+
+def bearer(token):
+    return {"Authorization": f"Bearer {token}"}

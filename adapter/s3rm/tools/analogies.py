@@ -35,7 +35,7 @@ async def _find(services: Services, arguments: Json) -> Json:
     candidates = (
         Row(entry, _reasons(hit, ranking))
         for entry, hit in ranked.confirmed(store, ranking, passes)
-        if hit.score >= arguments["min_score"] and hit.id not in notes
+        if ranked.score_of(hit) >= arguments["min_score"] and hit.id not in notes
     )
     rows = list(islice(chain(stored, candidates), request.rows_needed))
     return request.page(rows, ranked.ranking_members(ranking, arguments), ranked.order_of(ranking))

@@ -36,9 +36,13 @@ def confirmed(
             yield entry, hit
 
 
+def score_of(hit: Hit) -> float:
+    return round(hit.score, 6)
+
+
 def hit_members(hit: Hit, ranking: Ranking) -> Json:
     facets = {} if ranking.effective_mode == LEGACY else {"matched_facets": [*hit.matched_facets]}
-    return {"score": round(hit.score, 6), **facets}
+    return {"score": score_of(hit), **facets}
 
 
 def ranking_members(ranking: Ranking, arguments: Json) -> Json:

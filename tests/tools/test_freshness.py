@@ -1,0 +1,42 @@
+"""What people and operators do in the wiki shows in the very next read."""
+
+import pytest
+
+from support.mcp import HTTP, word
+from support.wiki import short_page
+from wiki.test_other_paths import import_text
+
+pytestmark = pytest.mark.anyio
+
+
+async def test_a_persons_save_undo_and_deletion(agent, admin):
+    lesson_id, old, new = word(), word(), word()
+    admin.save(lesson_id, short_page(title=old))
+    lesson = (await agent.get(lesson_id, "title", "question", "citations"))["lesson"]
+    assert lesson == {"id": lesson_id, "title": old, "question": "", "citations": []}
+    edit = admin.replace(lesson_id, old, new)
+    assert (await agent.search(old), await agent.search(new)) == ([], [lesson_id])
+    admin.undo(lesson_id, edit["newrevid"])
+    assert (await agent.search(old), await agent.search(new)) == ([lesson_id], [])
+    admin.delete(lesson_id)
+    assert await agent.search(old) == []
+    admin.act("undelete", title=f"Lesson:{lesson_id}")
+    assert await agent.search(old) == [lesson_id]
+
+
+async def test_a_damaged_page_is_reported_and_breaks_no_search(agent, admin, stack):
+    def unreadable_pages():
+        return HTTP.get(stack.mcp_url.replace("/mcp", "/healthz")).json()["unreadable_pages"]
+
+    mark, damaged, before = word(), word(), unreadable_pages()
+    good = (await agent.create(title=mark))["lesson_id"]
+    import_text(admin, damaged, f"{{{{Lesson|title={mark}")
+    assert await agent.search(mark) == [good]
+    assert "unreadable" in (await agent.error("get_lesson", lesson_id=damaged))["message"]
+    [item] = (await agent.call("audit_lessons", expectations=[{"lesson_id": damaged}]))["items"]
+    assert (item["ok"], item["mismatches"][0]["actual"]) == (False, "unreadable")
+    assert unreadable_pages() == before + 1
+    assert damaged in (stack.data_dir / "logs" / "adapter.log").read_text()
+    admin.save(damaged, short_page(title=mark))
+    assert set(await agent.search(mark)) == {good, damaged}
+    assert unreadable_pages() == before
