@@ -37,7 +37,7 @@ class GrantStore:
     """Opens the file for each step, so `s3rm oauth revoke` and other adapters act at once."""
 
     def __init__(self, state_dir: Path) -> None:
-        self._path = state_dir / "oauth.sqlite3"
+        self.path = state_dir / "oauth.sqlite3"
 
     def prepare(self) -> None:
         try:
@@ -46,7 +46,7 @@ class GrantStore:
             raise
         except sqlite3.DatabaseError:
             log.warning("The OAuth state is damaged and starts anew; clients must log in again.")
-            self._path.unlink()
+            self.path.unlink()
 
     def add(self, key: str, login: str, sealed: str, lifetime: float) -> None:
         now, login_hash = time.time(), _hash(login)
@@ -95,10 +95,10 @@ class GrantStore:
 
     @contextmanager
     def _transaction(self) -> Iterator[sqlite3.Connection]:
-        if not self._path.exists():
-            self._path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-            self._path.touch(mode=0o600)
-        with closing(sqlite3.connect(self._path)) as db, db:
+        if not self.path.exists():
+            self.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+            self.path.touch(mode=0o600)
+        with closing(sqlite3.connect(self.path)) as db, db:
             db.execute(_TABLE)
             yield db
 

@@ -6,11 +6,13 @@ import ipaddress
 import re
 from contextlib import suppress
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Protocol
 
 from aiohttp import web
 
 from s3rm.environment import Environment, SettingError
+from s3rm.server.settings import TOKEN_HASHES_FILE
 
 
 @dataclass(frozen=True)
@@ -55,10 +57,12 @@ class TokenAccess:
         self._token_hash = env.required("S3RM_MCP_TOKEN_SHA256").lower()
         if not re.fullmatch("[0-9a-f]{64}", self._token_hash):
             raise SettingError("S3RM_MCP_TOKEN_SHA256 must be 64 hexadecimal digits.")
+        state_dir = env.text("S3RM_STATE_DIR")
+        self._rotations = Path(state_dir, TOKEN_HASHES_FILE) if state_dir else None
 
     def identify(self, request: web.Request) -> Caller:
         token = bearer_token(request)
-        if token and matches_hash(token, self._token_hash):
+        if token and matches_hash(token, self._present_hash()):
             return Caller("token")
         problem = "this one is wrong" if token else "none came"
         return Caller(
@@ -66,6 +70,14 @@ class TokenAccess:
             "Ask the user to set S3RM_MCP_TOKEN for this client, which sends it as "
             "'Authorization: Bearer', and to restart the client. Reading needs no token."
         )
+
+    def _present_hash(self) -> str:
+        """Follows `s3rm token rotate` without a restart."""
+        with suppress(FileNotFoundError):
+            hashes = self._rotations.read_text().split() if self._rotations else []
+            if self._token_hash in hashes:
+                return hashes[-1]
+        return self._token_hash
 
 
 def bearer_token(request: web.Request) -> str:

@@ -22,7 +22,7 @@ from s3rm.server.guard import Guard
 from s3rm.server.health import Health
 from s3rm.server.internal import internal_app
 from s3rm.server.protocol import mcp_server
-from s3rm.server.settings import Settings
+from s3rm.server.settings import Settings, auth_mode
 from s3rm.server.wiring import running_services
 
 _SHUTDOWN_SECONDS = 45
@@ -61,7 +61,7 @@ async def serve(env: Environment) -> None:
 
 
 def _access(env: Environment, settings: Settings, app: web.Application) -> Access:
-    mode = env.choice("S3RM_MCP_WRITE_AUTH_MODE", ("token", "open", "github"), "token")
+    mode = auth_mode(env)
     if mode == "token":
         return TokenAccess(env)
     if mode == "open":

@@ -5,6 +5,10 @@ from urllib.parse import urlsplit
 
 from s3rm.environment import Environment, SettingError
 
+AUTH_MODES = ("token", "open", "github")
+# In S3RM_STATE_DIR: the hashes of rotated write tokens, oldest first, then the present one.
+TOKEN_HASHES_FILE = "token-hashes"
+
 _LAST_PORT = 65535
 
 
@@ -44,6 +48,10 @@ class Settings:
             max_output_bytes=env.number("S3RM_MAX_OUTPUT_BYTES", 32768, 1024, 65536),
             read_only=env.flag("S3RM_MCP_READ_ONLY"),
         )
+
+
+def auth_mode(env: Environment) -> str:
+    return env.choice("S3RM_MCP_WRITE_AUTH_MODE", AUTH_MODES, "token")
 
 
 def web_url(env: Environment, name: str, default: str = "") -> str:

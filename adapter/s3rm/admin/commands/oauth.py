@@ -1,0 +1,32 @@
+import sqlite3
+from pathlib import Path
+
+import click
+
+from s3rm.admin.installation import Installation, data_option
+from s3rm.oauth.grants import GrantStore
+
+
+@click.group()
+def command() -> None:
+    """Look after the logins of github mode."""
+
+
+@command.command()
+@data_option
+@click.argument("login", required=False)
+@click.option("--all", "everyone", is_flag=True, help="End every login.")
+def revoke(installation: Installation, login: str | None, everyone: bool) -> None:
+    """Disconnect every client of one GitHub LOGIN, at once."""
+    if bool(login) == everyone:
+        raise click.UsageError("Give either a GitHub login or --all.")
+    store = GrantStore(Path(installation.settings.required("S3RM_STATE_DIR")))
+    if not store.path.exists():
+        raise click.ClickException(
+            f"No logins are kept in {store.path}. Check --data or S3RM_STATE_DIR."
+        )
+    try:
+        count = store.revoke_login(login.removeprefix("@")) if login else store.revoke_all()
+    except sqlite3.Error as error:
+        raise click.ClickException(f"{store.path}: {error}") from None
+    click.echo(f"Connections ended: {count}. People on the allowlists can log in again.")
