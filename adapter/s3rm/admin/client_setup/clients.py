@@ -1,0 +1,80 @@
+"""Each client's file, and our entry in its own syntax. The token is only ever referred to."""
+
+import os
+import sys
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from s3rm.admin.credentials import TOKEN
+
+SERVER_NAME = "s3-research-memory"
+
+Entry = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Client:
+    title: str
+    file_hint: str
+    path: Callable[[], Path]
+    table: str
+    base_entry: Entry
+    token_entry: Entry
+
+    def entry(self, url: str, mode: str) -> Entry:
+        return {"url": url, **self.base_entry, **(self.token_entry if mode == "token" else {})}
+
+
+def _folder(variable: str, default: Path) -> Path:
+    return Path(os.environ.get(variable) or default)
+
+
+def _vscode_file() -> Path:
+    folders = {
+        "darwin": Path.home() / "Library" / "Application Support",
+        "win32": _folder("APPDATA", Path.home()),
+    }
+    settings = folders.get(sys.platform, _folder("XDG_CONFIG_HOME", Path.home() / ".config"))
+    return settings / "Code" / "User" / "mcp.json"
+
+
+def _header(reference: str) -> Entry:
+    return {"headers": {"Authorization": f"Bearer {reference}"}}
+
+
+CLIENTS = {
+    "codex": Client(
+        "Codex",
+        "~/.codex/config.toml",
+        lambda: _folder("CODEX_HOME", Path.home() / ".codex") / "config.toml",
+        "mcp_servers",
+        {"default_tools_approval_mode": "auto"},
+        {"bearer_token_env_var": TOKEN},
+    ),
+    "claude-code": Client(
+        "Claude Code",
+        "~/.claude.json",
+        lambda: _folder("CLAUDE_CONFIG_DIR", Path.home()) / ".claude.json",
+        "mcpServers",
+        {"type": "http"},
+        _header(f"${{{TOKEN}}}"),
+    ),
+    "cursor": Client(
+        "Cursor",
+        "~/.cursor/mcp.json",
+        lambda: Path.home() / ".cursor" / "mcp.json",
+        "mcpServers",
+        {},
+        _header(f"${{env:{TOKEN}}}"),
+    ),
+    "vscode": Client(
+        "VS Code",
+        "mcp.json",
+        _vscode_file,
+        "servers",
+        {"type": "http"},
+        _header(f"${{env:{TOKEN}}}"),
+    ),
+}

@@ -1,0 +1,71 @@
+"""Puts our entry into a client's file and leaves the rest of it as it was."""
+
+import codecs
+from collections.abc import MutableMapping
+from pathlib import Path
+from typing import Any
+
+import click
+import tomlkit
+from tomlkit.exceptions import TOMLKitError
+
+from s3rm.admin.client_setup import jsonc
+from s3rm.admin.client_setup.clients import SERVER_NAME, Client, Entry
+from s3rm.admin.private_files import write_private
+
+# What an earlier entry of ours may hold that would clash with the new one.
+_REPLACED = ("command", "args", "env", "bearer_token", "bearer_token_env_var")
+_USERS_CHOICE = "default_tools_approval_mode"
+
+
+def write_entry(client: Client, entry: Entry) -> Path:
+    path = client.path().resolve()
+    saved = path.read_bytes() if path.exists() else b""
+    wide = saved.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    try:
+        before = saved.decode("utf-16" if wide else "utf-8-sig")
+        after = merged(before.replace("\r\n", "\n"), client, entry)
+    except (ValueError, RecursionError, TOMLKitError) as error:
+        raise click.ClickException(
+            f"{path} cannot be read and was left alone: {error}. "
+            "Mend it, or run without --write and paste the entry."
+        ) from None
+    path.parent.mkdir(parents=True, exist_ok=True)
+    mode = path.stat().st_mode if path.exists() else 0o600
+    write_private(path, after.replace("\n", "\r\n") if "\r\n" in before else after)
+    path.chmod(mode)
+    return path
+
+
+def merged(text: str, client: Client, entry: Entry) -> str:
+    if client.path().suffix == ".toml":
+        document = tomlkit.parse(text)
+        servers = _table(document.setdefault(client.table, tomlkit.table(is_super_table=True)))
+        servers.setdefault(SERVER_NAME, {})
+        _update(_table(servers[SERVER_NAME]), entry)
+        return document.as_string()
+    text = text if text.strip() else "{}\n"
+    present = _table(_table(_table(jsonc.loads(text)).get(client.table) or {}).get(SERVER_NAME, {}))
+    before = dict(present)
+    _update(present, entry)
+    return (
+        text if present == before else jsonc.with_value(text, [client.table, SERVER_NAME], present)
+    )
+
+
+def _update(present: MutableMapping[str, Any], entry: Entry) -> None:
+    headers = _table(present.get("headers", {}))
+    headers = {name: value for name, value in headers.items() if name.lower() != "authorization"}
+    headers |= entry.get("headers", {})
+    for name in (*_REPLACED, "headers"):
+        if name in present and name not in entry:
+            del present[name]
+    for name, value in {**entry, **({"headers": headers} if headers else {})}.items():
+        if name not in present or (name != _USERS_CHOICE and present[name] != value):
+            present[name] = value
+
+
+def _table(value: object) -> MutableMapping[str, Any]:
+    if not isinstance(value, MutableMapping):
+        raise ValueError("it does not have the shape of a list of MCP servers")
+    return value

@@ -1,0 +1,80 @@
+"""The set-up as Markdown, for the terminal and for the wiki's Help pages."""
+
+import json
+import shlex
+from base64 import b64encode
+from collections.abc import Iterable
+from urllib.parse import urlencode
+
+from s3rm.admin.client_setup.clients import CLIENTS, SERVER_NAME
+from s3rm.admin.client_setup.merging import merged
+from s3rm.bundle import ROOT
+
+EXAMPLE_URL = "https://memory.example.org/mcp"
+
+_SKILL = ROOT / "plugins" / SERVER_NAME / "skills" / "research-memory" / "SKILL.md"
+_START, _END = "<!-- client snippets -->\n", "<!-- end of client snippets -->\n"
+_CLAUDE_ADD = "claude mcp add --scope user --transport http"
+_TEXTS = {
+    "en": {
+        "file": "Add this to `{}`:",
+        "palette": 'The command "MCP: Open User Configuration" opens that file.',
+        "run": "Run:",
+        "link": "Or open this install link in a browser:",
+        "login": "Then log in:",
+        "policy": "A policy for AGENTS.md or CLAUDE.md",
+    },
+    "ko": {
+        "file": "`{}`에 다음을 추가합니다.",
+        "palette": '이 파일은 "MCP: Open User Configuration" 명령으로 엽니다.',
+        "run": "다음을 실행합니다.",
+        "link": "또는 이 설치 링크를 브라우저에서 엽니다.",
+        "login": "이어서 로그인합니다.",
+        "policy": "AGENTS.md 또는 CLAUDE.md에 넣을 지침",
+    },
+}
+
+
+def render_snippets(
+    url: str, mode: str = "token", language: str = "en", names: Iterable[str] = CLIENTS
+) -> str:
+    text = _TEXTS[language]
+    parts = []
+    for name in names:
+        parts += [f"### {CLIENTS[name].title}", *_steps(name, url, mode, text)]
+    policy = _SKILL.read_text(encoding="utf-8").split("---\n", 2)[2]
+    return "\n\n".join([*parts, f"### {text['policy']}", _block("text", policy)]) + "\n"
+
+
+def fill_in(guide: str, url: str, mode: str = "token", language: str = "en") -> str:
+    """The connection guide with this server's address and snippets. Other pages pass unchanged."""
+    before, start, rest = guide.partition(_START)
+    if start:
+        snippets = render_snippets(url, mode, language)
+        guide = f"{before}{_START}\n{snippets}\n{_END}{rest.partition(_END)[2]}"
+    return guide.replace(EXAMPLE_URL, url)
+
+
+def _steps(name: str, url: str, mode: str, text: dict[str, str]) -> list[str]:
+    client = CLIENTS[name]
+    entry = client.entry(url, mode)
+    if name == "claude-code":
+        command = [*_CLAUDE_ADD.split(), SERVER_NAME, url]
+        for header, value in entry.get("headers", {}).items():
+            command += ["--header", f"{header}: {value}"]
+        return [text["run"], _block("sh", shlex.join(command))]
+    syntax = client.path().suffix.removeprefix(".")
+    steps = [text["file"].format(client.file_hint), _block(syntax, merged("", client, entry))]
+    if name == "cursor":
+        query = urlencode({"name": SERVER_NAME, "config": b64encode(json.dumps(entry).encode())})
+        link = f"cursor://anysphere.cursor-deeplink/mcp/install?{query}"
+        steps += [text["link"], _block("text", link)]
+    if name == "vscode":
+        steps.append(text["palette"])
+    if name == "codex" and mode == "github":
+        steps += [text["login"], _block("sh", f"codex mcp login {SERVER_NAME}")]
+    return steps
+
+
+def _block(syntax: str, content: str) -> str:
+    return f"```{syntax}\n{content.strip()}\n```"
