@@ -28,9 +28,11 @@ final class OperationRecord {
 
 	/** Reads a summary's shape only; Seal says whether to believe it. */
 	public static function fromSummary( string $summary ): ?self {
-		return preg_match( '~^(S3[WVR]) /\* (.*) \*/$~D', $summary, $parts )
+		$record = preg_match( '~^(S3[WVR]) /\* (.*) \*/$~D', $summary, $parts )
 			? self::fromComment( $parts[2], $parts[1] )
 			: null;
+		// One spelling only, or a needless backslash could be added under the same seal.
+		return $record?->toSummary() === $summary ? $record : null;
 	}
 
 	/** Reads the inside of the autocomment, which is all that MediaWiki hands to a formatter. */
