@@ -19,7 +19,8 @@ use S3ResearchMemory\Signing\SignedRequest;
 final class FuzzTest extends TestCase {
 
 	private const PIECES = [
-		'{{', '}}', '|', '=', "\n", "\r", "\0", "\xFF", "\xED\xA0\x80", '&#', '&#124;', ' ', '*/', '/*', '\\', '"', '[', '{',
+		'{{', '}}', '|', '=', "\n", "\r", "\0", "\xFF", "\xED\xA0\x80", '&#', '&#124;', ' ', '*/', '/*', '\\', '"',
+		'[', '{',
 		'null', '1e999', "\n|0=", "\n|title=", '{{Lesson evidence', "\u{338}", '한',
 	];
 

@@ -121,23 +121,25 @@ class Wiki:
     def delete(self, lesson_id):
         return self.act("delete", title=f"Lesson:{lesson_id}")
 
-    def history(self, lesson_id):
+    def history(self, lesson_id, limit=None):
         """Newest first."""
-        page = self.get(
-            action="query",
-            prop="revisions",
-            titles=f"Lesson:{lesson_id}",
-            rvprop="ids|user|comment|parsedcomment|tags|content",
-            rvslots="main",
-            rvlimit=50,
-        )["query"]["pages"][0]
-        return [
-            revision | {"text": revision["slots"]["main"]["content"]}
-            for revision in page.get("revisions", [])
-        ]
+        query = {
+            "action": "query",
+            "prop": "revisions",
+            "titles": f"Lesson:{lesson_id}",
+            "rvprop": "ids|user|comment|parsedcomment|tags|content",
+            "rvslots": "main",
+            "rvlimit": limit or 50,
+        }
+        revisions, place = [], {}
+        while place is not None:
+            reply = self.get(**query, **place)
+            revisions += reply["query"]["pages"][0].get("revisions", [])
+            place = None if limit else reply.get("continue")
+        return [each | {"text": each["slots"]["main"]["content"]} for each in revisions]
 
     def text(self, lesson_id):
-        return self.history(lesson_id)[0]["text"]
+        return self.history(lesson_id, limit=1)[0]["text"]
 
     def record(self, lesson_id):
         """What the extension serves for this Lesson, or None."""

@@ -1,0 +1,301 @@
+"""Drives the ten tools and people's edits, and compares each reply with the model."""
+
+from datetime import timedelta
+
+import pytest
+from hypothesis import HealthCheck, Phase, settings
+from hypothesis import strategies as st
+from hypothesis.stateful import (
+    RuleBasedStateMachine,
+    initialize,
+    precondition,
+    rule,
+    run_state_machine_as_test,
+)
+
+from robustness.effort import done
+from robustness.model import CLAIMS, CORE, Memory, RefusedError, digest
+from support import mcp
+from support.wiki import Wiki, WikiError, call
+
+# Small pools, so that requests collide.
+SLOTS = st.integers(0, 3)
+OPERATIONS = st.integers(0, 24).map("op{}".format)
+EVIDENCE_IDS = st.sampled_from(["e1", "e1", "e2", "e3"])
+TEXTS = st.sampled_from(["It held.", "지연이 | 줄었다 {{x}}", "a\n  [[b]] ~~~~ &amp;"])
+CONFIDENCES = st.sampled_from(["low", "medium", "high"])
+BASES = st.sampled_from(["full_text", "official_abstract", "partial_source"])
+RELATIONS = st.sampled_from(["analogous_to", "supersedes", "contradicts", "refines"])
+RECEIPTS = st.builds(
+    mcp.receipt,
+    verification_basis=BASES,
+    outcome=st.sampled_from(["supports", "supports", "contradicts", "inconclusive"]),
+    claim_fields=st.just(CLAIMS) | st.lists(st.sampled_from(CLAIMS), min_size=1, unique=True),
+)
+RARELY = st.sampled_from([False, False, False, True])
+
+
+class Writing(RuleBasedStateMachine):
+    def __init__(self, agent, person, admin):
+        super().__init__()
+        self.agent, self.person, self.admin = agent, person, admin
+        self.model = Memory()
+        self.ids = [mcp.word() for _ in range(4)]
+        self.words = [mcp.word() for _ in range(4)]
+        self.sent = []
+
+    def write(self, lesson_id, operation_id, tool, arguments, predict):
+        done["operations against the model"] += 1
+        self.sent.append((lesson_id, operation_id, tool, arguments, predict))
+        reply = self.agent.attempt(tool, **arguments)
+        try:
+            applied = self.model.replayed_revision(lesson_id, operation_id, (tool, arguments))
+            lesson = None if applied else predict()
+        except RefusedError as refused:
+            assert reply.get("code") == refused.args[0], reply  # noqa: PT017 - the model raised it
+            return
+        status = "replayed" if applied else "applied" if lesson else "unchanged"
+        assert reply.get("status") == status, reply
+        if lesson:
+            applied = reply["applied_revision_id"]
+            self.model.store(lesson_id, lesson, applied)
+            self.model.operations[lesson_id, operation_id] = (tool, arguments), applied
+        assert reply.get("applied_revision_id") == applied
+        assert reply["current_revision_id"] == self.model.lessons[lesson_id].revision
+
+    def revision_of(self, lesson_id, stale):
+        lesson = self.model.lessons.get(lesson_id)
+        return lesson.revision - stale if lesson else 1
+
+    @initialize(confidence=st.sampled_from(["low", "medium"]), receipt=st.none() | RECEIPTS)
+    def start_with_two(self, confidence, receipt):
+        self.create(0, "first", 0, confidence, receipt)
+        self.create(1, "first", 0, "medium", None)
+
+    @rule(slot=SLOTS, op=OPERATIONS, word=SLOTS, level=CONFIDENCES, receipt=st.none() | RECEIPTS)
+    def create(self, slot, op, word, level, receipt):
+        lesson_id = self.ids[slot]
+        basis = receipt["verification_basis"] if receipt else "metadata_only"
+        evidence = mcp.evidence(evidence_id="e1", verification_basis=basis)
+        draft = mcp.draft(
+            operation_id=op,
+            lesson_id=lesson_id,
+            title=self.words[word],
+            confidence=level,
+            initial_evidence=evidence | ({"verification": receipt} if receipt else {}),
+        )
+        core = {name: draft[name] for name in CORE}
+        predict = lambda: self.model.create(lesson_id, dict(core), evidence, receipt)  # noqa: E731
+        self.write(lesson_id, op, "create_lesson_draft", {"draft": draft}, predict)
+
+    @rule(source=SLOTS, relation=RELATIONS, other=SLOTS, op=OPERATIONS)
+    def link(self, source, relation, other, op):
+        link = {"from_lesson": self.ids[source], "relation": relation, "to_lesson": self.ids[other]}
+        arguments = link | {"operation_id": op}
+        self.write(
+            self.ids[source], op, "link_lessons", arguments, lambda: self.model.link(*link.values())
+        )
+
+    @rule(slot=SLOTS, op=OPERATIONS, evidence_id=EVIDENCE_IDS, note=TEXTS)
+    def attach(self, slot, op, evidence_id, note):
+        lesson_id, evidence = self.ids[slot], mcp.evidence(evidence_id=evidence_id, note=note)
+        arguments = {"lesson_id": lesson_id, "evidence": evidence | {"operation_id": op}}
+        self.write(
+            lesson_id,
+            op,
+            "attach_evidence",
+            arguments,
+            lambda: self.model.attach(lesson_id, evidence),
+        )
+
+    @rule(
+        slot=SLOTS, op=OPERATIONS, piece=EVIDENCE_IDS, receipt=RECEIPTS, stale=RARELY, wrong=RARELY
+    )
+    def verify(self, slot, op, piece, receipt, stale, wrong):
+        lesson_id = self.ids[slot]
+        lesson, revision = self.model.lessons.get(lesson_id), self.revision_of(lesson_id, stale)
+        known = lesson and piece in lesson.evidence and not wrong
+        expected = lesson.evidence_digest(piece) if known else "0" * 64
+        verification = receipt | {
+            "operation_id": op,
+            "expected_revision_id": revision,
+            "evidence_id": piece,
+            "expected_evidence_digest": expected,
+        }
+        self.write(
+            lesson_id,
+            op,
+            "record_evidence_verification",
+            {"lesson_id": lesson_id, "verification": verification},
+            lambda: self.model.verify(lesson_id, revision, piece, expected, receipt),
+        )
+
+    @rule(
+        slot=SLOTS,
+        op=OPERATIONS,
+        basis=st.lists(EVIDENCE_IDS, min_size=1, max_size=2, unique=True),
+        changes=st.fixed_dictionaries(
+            {}, optional={"title": SLOTS, "observation": TEXTS, "confidence": CONFIDENCES}
+        ).filter(bool),
+        stale=RARELY,
+    )
+    def revise(self, slot, op, basis, changes, stale):
+        lesson_id = self.ids[slot]
+        changes = changes | ({"title": self.words[changes["title"]]} if "title" in changes else {})
+        revision = self.revision_of(lesson_id, stale)
+        written = {"lesson_id": lesson_id, "current_revision_id": revision}
+        arguments = mcp.revision(written, operation_id=op, basis_evidence_ids=basis, **changes)
+        self.write(
+            lesson_id,
+            op,
+            "revise_lesson",
+            {"revision": arguments},
+            lambda: self.model.revise(lesson_id, revision, basis, changes),
+        )
+
+    @rule(which=st.integers(0, 99))
+    def send_again(self, which):
+        self.write(*self.sent[which % len(self.sent)])
+
+
+class Editing(Writing):
+    def existing(self, slot):
+        done["operations against the model"] += 1
+        lesson_id = list(self.model.lessons)[slot % len(self.model.lessons)]
+        return lesson_id, self.model.copy_of(lesson_id)
+
+    def saved(self, lesson_id, lesson, edit):
+        assert ("newrevid" in edit) == (lesson != self.model.lessons[lesson_id])
+        if "newrevid" in edit:
+            self.model.store(lesson_id, lesson, edit["newrevid"])
+
+    @rule(slot=SLOTS, word=SLOTS, level=CONFIDENCES, undo=RARELY)
+    def person_edits(self, slot, word, level, undo):
+        lesson_id, lesson = self.existing(slot)
+        before, text = self.model.copy_of(lesson_id), self.person.text(lesson_id)
+        for name, value in {"title": self.words[word], "confidence": level}.items():
+            text = text.replace(f"|{name}={lesson.core[name]}\n", f"|{name}={value}\n")
+            lesson.core[name] = value
+        edit = self.person.save(lesson_id, text)
+        self.saved(lesson_id, lesson, edit)
+        if undo and "newrevid" in edit:
+            self.saved(lesson_id, before, self.person.undo(lesson_id, edit["newrevid"]))
+
+    @rule(slot=SLOTS, piece=EVIDENCE_IDS, note=st.none() | st.just("Corrected"))
+    def person_corrects_or_removes_evidence(self, slot, piece, note):
+        lesson_id, lesson = self.existing(slot)
+        if piece not in lesson.evidence:
+            return
+        calls = self.person.text(lesson_id).replace("}}\n{{", "}}\0{{").split("\0")
+        index = 1 + list(lesson.evidence).index(piece)
+        if note:
+            lesson.evidence[piece] = lesson.evidence[piece] | {"note": note}
+            calls[index] = call("Lesson evidence", **lesson.evidence[piece])
+        else:
+            del lesson.evidence[piece], calls[index]
+        if not note and lesson.last_receipt(piece):
+            with pytest.raises(WikiError, match="cannot be removed"):
+                self.person.save(lesson_id, "\n".join(calls))
+        else:
+            self.saved(lesson_id, lesson, self.person.save(lesson_id, "\n".join(calls)))
+
+    @precondition(lambda self: len(self.model.lessons) > 2)
+    @rule(slot=SLOTS)
+    def administrator_deletes(self, slot):
+        lesson_id, _ = self.existing(slot)
+        self.admin.delete(lesson_id)
+        del self.model.lessons[lesson_id]
+
+
+class WritingAndReading(Editing):
+    def items(self, tool, **arguments):
+        done["operations against the model"] += 1
+        items = [item for page in self.agent.pages(tool, **arguments) for item in page["items"]]
+        for item in items:
+            if lesson := self.model.lessons.get(item.get("id")):
+                assert item["revision_id"] == lesson.revision
+                assert set(item.get("flags", [])) == self.model.flags(item["id"])
+        return items
+
+    @rule(slot=SLOTS)
+    def get(self, slot):
+        done["operations against the model"] += 1
+        lesson_id = self.ids[slot]
+        limits = dict.fromkeys(["citation_limit", "verification_limit", "relation_limit"], 20)
+        fields = [*CORE, "citations", "verifications", "relations"]
+        reply = self.agent.attempt("get_lesson", lesson_id=lesson_id, fields=fields, **limits)
+        if not (lesson := self.model.lessons.get(lesson_id)):
+            assert reply.get("code") == "not_found"
+            return
+        assert reply.get("revision_id") == lesson.revision
+        assert reply["content_digest"] == digest(lesson.core, CORE)
+        assert set(reply.get("flags", [])) == self.model.flags(lesson_id)
+        served = reply["lesson"]
+        assert {name: served[name] for name in CORE} == lesson.core
+        assert [
+            (c["evidence_id"], c["evidence_digest"], c["verdict"]) for c in served["citations"]
+        ] == [
+            (each, lesson.evidence_digest(each), lesson.verdict(each)) for each in lesson.evidence
+        ]
+        assert [(r["relation"], r["to_lesson"]) for r in served["relations"]] == lesson.relations
+        for stored, receipt in zip(served["verifications"], lesson.receipts[:20], strict=True):
+            assert receipt.items() <= stored.items()
+
+    @rule(word=SLOTS, levels=st.lists(CONFIDENCES, min_size=1, unique=True))
+    def search(self, word, levels):
+        query, filters = self.words[word], {"confidences": levels}
+        found = self.items("search_lessons", query=query, filters=filters, limit=2)
+        assert sorted(item["id"] for item in found) == sorted(
+            lesson_id
+            for lesson_id, lesson in self.model.lessons.items()
+            if lesson.core["title"] == query and lesson.core["confidence"] in levels
+        )
+
+    @rule(slot=SLOTS)
+    def follow_relations(self, slot):
+        lesson_id, _ = self.existing(slot)
+        expected = self.model.related(lesson_id)
+        found = self.items("find_related_lessons", lesson_id=lesson_id, limit=2)
+        assert (
+            sorted((each["id"], each["relation"], each["direction"]) for each in found) == expected
+        )
+
+        stored = {other for other, relation, _ in expected if relation == "analogous_to"}
+        analogies = self.agent.call("find_analogies", lesson_id=lesson_id)["items"]
+        assert {each["id"] for each in analogies[: len(stored)]} == stored
+        assert all(each["basis"] != "explicit_relation" for each in analogies[len(stored) :])
+
+    @rule(stale=RARELY, relation=RELATIONS, other=SLOTS)
+    def audit(self, stale, relation, other):
+        link = {"relation": relation, "to_lesson": self.ids[other]}
+        expectations = [
+            {"lesson_id": each, "revision_id": self.revision_of(each, stale), "relations": [link]}
+            for each in self.ids
+        ]
+        items = self.items("audit_lessons", expectations=expectations, limit=3)
+        for lesson_id, item in zip(self.ids, items, strict=True):
+            expected = ["lesson"]
+            if lesson_id in self.model.lessons:
+                linked = self.model.is_linked(lesson_id, *link.values())
+                expected = ["revision_id"] * stale + ["relation"] * (not linked)
+            assert [mismatch["check"] for mismatch in item["mismatches"]] == expected
+
+    def teardown(self):
+        for slot in range(len(self.ids)):
+            self.get(slot)
+
+
+def compare_with_model(stack, *, examples, steps):
+    person, admin = Wiki.new_person(stack), Wiki.admin(stack)
+    # Each step takes real saves, so shrinking would take longer than reading the trace.
+    options = settings(
+        max_examples=examples,
+        stateful_step_count=steps,
+        derandomize=True,
+        database=None,
+        deadline=timedelta(hours=1),
+        phases=[Phase.generate],
+        suppress_health_check=list(HealthCheck),
+    )
+    with mcp.connect_blocking(stack.mcp_url, stack.token) as agent:
+        run_state_machine_as_test(lambda: WritingAndReading(agent, person, admin), settings=options)

@@ -1,0 +1,59 @@
+"""Breaks a copy of the product in one place at a time, and expects the checks to notice."""
+
+import shutil
+import sys
+
+import pytest
+
+from robustness.histories import History
+from robustness.machine import compare_with_model
+from s3rm.bundle import ROOT
+
+
+def run_history(stack):
+    History(stack, lessons=1).run(seed=0, turns=6).check()
+
+
+def run_model(stack):
+    compare_with_model(stack, examples=20, steps=30)
+
+
+BREAKAGES = {
+    "compare-and-swap": (
+        "extension/src/Operations/Operation.php",
+        "$this->signed->expected !== (string)$revisionId",
+        "false",
+        run_history,
+        "a stale revision won",
+    ),
+    "replay": (
+        "extension/src/Api/OperationRunner.php",
+        "$this->replay( $operation ) ?? ",
+        "",
+        run_model,
+        "replayed|operation_conflict",
+    ),
+    "freshness": (
+        "adapter/s3rm/mirror/follower.py",
+        "if not await self.is_current(self._patience):",
+        "if False:",
+        run_history,
+        "a read went back in time",
+    ),
+}
+
+
+@pytest.mark.parametrize("promise", BREAKAGES)
+def test_a_broken_promise_is_caught(promise, new_stack, tmp_path):
+    path, sound, broken, check, symptom = BREAKAGES[promise]
+    copy = tmp_path / "product"
+    shutil.copytree(ROOT, copy, ignore=shutil.ignore_patterns(".*", "tests", "__pycache__"))
+    source = (copy / path).read_text()
+    assert source.count(sound) == 1
+    (copy / path).write_text(source.replace(sound, broken))
+
+    program = (sys.executable, "-c", "from s3rm.admin.cli import main; main()", "up")
+    stack = new_stack(program=program, PYTHONPATH=copy / "adapter")
+    with pytest.raises((AssertionError, ExceptionGroup)) as caught:
+        check(stack)
+    assert any(word in str(caught.getrepr(style="short")) for word in symptom.split("|"))
