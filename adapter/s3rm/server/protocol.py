@@ -31,6 +31,16 @@ def mcp_server(dispatcher: Dispatcher) -> Server[Any]:
     async def list_tools(_: Context, __: object) -> types.ListToolsResult:
         return types.ListToolsResult(tools=listed)
 
+    # Some clients ask for these lists whatever the capabilities say, and show an error otherwise.
+    async def list_prompts(_: Context, __: object) -> types.ListPromptsResult:
+        return types.ListPromptsResult(prompts=[])
+
+    async def list_resources(_: Context, __: object) -> types.ListResourcesResult:
+        return types.ListResourcesResult(resources=[])
+
+    async def list_templates(_: Context, __: object) -> types.ListResourceTemplatesResult:
+        return types.ListResourceTemplatesResult(resource_templates=[])
+
     async def call_tool(
         context: Context, params: types.CallToolRequestParams
     ) -> types.CallToolResult:
@@ -46,6 +56,9 @@ def mcp_server(dispatcher: Dispatcher) -> Server[Any]:
         # No tool maps arguments to headers; without this, each call would list the tools.
         get_tool_input_schema=lambda _: None,
         on_list_tools=list_tools,
+        on_list_prompts=list_prompts,
+        on_list_resources=list_resources,
+        on_list_resource_templates=list_templates,
         on_call_tool=call_tool,
     )
     # The default tracing would hand request data to whatever exporter is installed.
