@@ -1,0 +1,11 @@
+<?php
+
+declare( strict_types = 1 );
+
+// English in every language, so that an address works on any wiki.
+$specialPageAliases = [
+	'en' => [
+		'EditLesson' => [ 'EditLesson', 'NewLesson' ],
+		'Lessons' => [ 'Lessons' ],
+	],
+];

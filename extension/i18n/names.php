@@ -1,0 +1,7 @@
+<?php
+
+declare( strict_types = 1 );
+
+$magicWords = [
+	'en' => [ 'lesson_facts' => [ 0, 'lesson_facts' ] ],
+];

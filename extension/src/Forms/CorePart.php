@@ -1,0 +1,43 @@
+<?php
+
+declare( strict_types = 1 );
+
+namespace S3ResearchMemory\Forms;
+
+use S3ResearchMemory\Model\Lesson;
+use S3ResearchMemory\Model\Schema;
+
+/** The core fields; for a new Lesson also its ID and a first piece of evidence. */
+final class CorePart implements Part {
+
+	public function __construct( private readonly ?Lesson $opened, private readonly string $proposedId = '' ) {
+	}
+
+	public function heading(): string {
+		return $this->opened ? 'edit-lesson' : 'new-lesson';
+	}
+
+	public function fields( Fields $fields ): array {
+		$required = array_intersect( Typed::coreFields(), Schema::root()['required'] );
+		$values = $this->opened->fields ?? [ 'id' => $this->proposedId ];
+		$essentials = $this->opened ? $required : [ ...$required, 'id' ];
+		$sections = [
+			'essentials' => $fields->describeAll( Schema::root(), $essentials, $values ),
+			'details' => $fields->describeAll( Schema::root(), array_diff( Typed::coreFields(), $required ), $values ),
+			'first-evidence' => $this->opened ? [] : $fields->describeAll(
+				[ 'required' => [] ] + Schema::lists()['citations'], Typed::entryFields( 'citations' ), []
+			),
+		];
+		$all = [];
+		foreach ( $sections as $section => $descriptors ) {
+			$all += array_map( static fn ( array $field ) => $field + [ 'section' => $section ], $descriptors );
+		}
+		return $all;
+	}
+
+	public function apply( Submission $submission, array $values ): Lesson {
+		$lesson = $submission->merge( array_intersect_key( $values, array_flip( Typed::coreFields() ) ) );
+		$evidence = array_intersect_key( $values, array_flip( Typed::entryFields( 'citations' ) ) );
+		return implode( '', $evidence ) === '' ? $lesson : $lesson->withEntry( 'citations', $evidence );
+	}
+}

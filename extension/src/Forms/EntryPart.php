@@ -1,0 +1,61 @@
+<?php
+
+declare( strict_types = 1 );
+
+namespace S3ResearchMemory\Forms;
+
+use S3ResearchMemory\Model\Lesson;
+use S3ResearchMemory\Model\LessonId;
+use S3ResearchMemory\Model\Schema;
+
+/** Adds, corrects or removes one piece of evidence or one relation. */
+final class EntryPart implements Part {
+
+	private const LISTS = [ 'evidence' => 'citations', 'relation' => 'relations' ];
+
+	private readonly string $list;
+
+	/**
+	 * @param string $part "evidence" or "relation"
+	 * @param array|null $entry As it was when the form opened; null to add one
+	 * @param array<string,string> $preset Starting values for a new entry
+	 */
+	public function __construct(
+		private readonly string $part,
+		private readonly ?array $entry,
+		private readonly array $preset = []
+	) {
+		$this->list = self::LISTS[$part];
+	}
+
+	public function heading(): string {
+		return ( $this->entry ? 'correct-' : 'add-' ) . $this->part;
+	}
+
+	public function fields( Fields $fields ): array {
+		$removal = [ 'remove' => [ 'type' => 'check', 'label-message' => "s3rm-remove-$this->part" ] ];
+		return $fields->describeAll(
+			Schema::lists()[$this->list], Typed::entryFields( $this->list ), $this->entry ?? $this->preset
+		) + ( $this->entry ? $removal : [] );
+	}
+
+	public function apply( Submission $submission, array $values ): Lesson {
+		$typed = array_intersect_key( $values, array_flip( Typed::entryFields( $this->list ) ) );
+		if ( isset( $typed['to_lesson'] ) ) {
+			$typed['to_lesson'] = LessonId::fromInput( $typed['to_lesson'] );
+		}
+		$latest = $submission->latest();
+		if ( !$this->entry ) {
+			return $latest->withEntry( $this->list, $typed );
+		}
+		$entries = $latest->lists()[$this->list];
+		$index = array_search( $this->entry, $entries, true );
+		if ( $index === false ) {
+			throw $submission->conflict();
+		}
+		// A relation to another Lesson is a new one, and is stamped as such.
+		$retargeted = ( $typed['to_lesson'] ?? null ) !== ( $this->entry['to_lesson'] ?? null );
+		array_splice( $entries, $index, 1, $values['remove'] ? [] : [ $retargeted ? $typed : $typed + $this->entry ] );
+		return $latest->with( [ $this->list => $entries ] );
+	}
+}

@@ -1,0 +1,202 @@
+<?php
+
+declare( strict_types = 1 );
+
+namespace S3ResearchMemory\Forms;
+
+use ErrorPageError;
+use MediaWiki\Html\Html;
+use MediaWiki\HTMLForm\HTMLForm;
+use MediaWiki\Permissions\PermissionStatus;
+use MediaWiki\SpecialPage\SpecialPage;
+use MediaWiki\Status\Status;
+use MediaWiki\Title\Title;
+use S3ResearchMemory\Model\Lesson;
+use S3ResearchMemory\Model\LessonId;
+use S3ResearchMemory\Model\Refusal;
+use S3ResearchMemory\PageForms\LessonForm;
+use S3ResearchMemory\Storage\LessonStore;
+use S3ResearchMemory\Storage\PageSaver;
+use S3ResearchMemory\Storage\StoredLesson;
+use S3ResearchMemory\View\ReceiptList;
+use S3ResearchMemory\View\Ui;
+
+/** The built-in form. Where Page Forms is installed, the whole Lesson is edited there instead. */
+final class SpecialEditLesson extends SpecialPage {
+
+	/** The small forms, and the section of the Lesson's page that each returns to. */
+	private const SECTIONS = [
+		'evidence' => '#s3rm-evidence', 'verification' => '#s3rm-evidence', 'relation' => '#s3rm-relation',
+	];
+
+	private Ui $ui;
+	private string $id;
+	private ?StoredLesson $opened;
+	/** Whether the form is about a Lesson that has, or had, a page. */
+	private bool $existing;
+
+	public function __construct(
+		private readonly Editor $editor,
+		private readonly LessonStore $store,
+		private readonly PageSaver $saver
+	) {
+		parent::__construct( 'EditLesson' );
+	}
+
+	/** @inheritDoc */
+	public function execute( $subPage ): void {
+		$this->setHeaders();
+		$request = $this->getRequest();
+		$this->ui = new Ui( $this->getContext() );
+		$this->id = LessonId::fromInput( $subPage ?? '' );
+		$this->opened = $this->editor->opened( $this->id, $request );
+		$this->existing = $this->opened || $request->getInt( Submission::BASE_FIELD );
+		// A submitted form is always shown again, whatever has happened since: it holds someone's work.
+		if ( !$request->wasPosted() && $this->sendElsewhere() ) {
+			return;
+		}
+		$part = $this->part();
+		$out = $this->getOutput();
+		$out->setPageTitleMsg( $this->msg( "s3rm-{$part->heading()}" ) );
+		$out->addModuleStyles( Ui::STYLES );
+		$out->addModules( 'ext.s3rm.form' );
+		$this->showForm( $part );
+	}
+
+	/** @inheritDoc */
+	public function doesWrites(): bool {
+		return true;
+	}
+
+	/** @inheritDoc */
+	protected function getGroupName(): string {
+		return 'pagetools';
+	}
+
+	private function sendElsewhere(): bool {
+		if ( !$this->getAuthority()->isAllowed( 'edit' ) ) {
+			$this->requireLogin();
+		}
+		$this->checkReadOnly();
+		$status = PermissionStatus::newEmpty();
+		if ( !$this->getAuthority()->definitelyCan( 'edit', $this->page( $this->id ?: 'new' ), $status ) ) {
+			$status->throwErrorPageError();
+		}
+		$url = match ( true ) {
+			(bool)$this->opened?->fault => Ui::lessonUrl( $this->id, [ 'action' => 'edit' ] ),
+			!$this->getRequest()->getCheck( 'part' ) && LessonForm::isInstalled()
+				=> LessonForm::url( $this->id, $this->existing, $this->getRequest()->getValues( 'uselang' ) ),
+			default => '',
+		};
+		$this->getOutput()->redirect( $url );
+		return $url !== '';
+	}
+
+	private function part(): Part {
+		$request = $this->getRequest();
+		$lesson = $this->opened?->lesson;
+		$name = $request->getText( 'part' );
+		if ( !isset( self::SECTIONS[$name] ) ) {
+			return new CorePart( $lesson ?? ( $this->existing ? Lesson::fromArray( [] ) : null ), $this->id );
+		}
+		$key = $request->getText( 'entry' );
+		$entry = $name === 'relation'
+			? $lesson?->relation( ...array_pad( explode( ' ', $key, 2 ), 2, '' ) )
+			: $lesson?->evidence( $key );
+		$missing = !$lesson || ( !$entry && ( $key !== '' || $name === 'verification' ) );
+		if ( $missing && !( $request->wasPosted() && $this->existing && !$lesson ) ) {
+			throw new ErrorPageError( 'editlesson', 's3rm-no-such-entry' );
+		}
+		// A link may fill in the form, as the page of an uploaded source does.
+		$preset = array_filter( $request->getQueryValuesOnly(), 'is_string' );
+		return $name === 'verification'
+			? new VerificationPart( $entry ?? [], $preset )
+			: new EntryPart( $name, $entry, $preset );
+	}
+
+	private function showForm( Part $part ): void {
+		$feedback = new Feedback( $this->ui );
+		$fields = $part->fields( new Fields( $this->ui ) );
+		if ( $this->existing && $part instanceof CorePart ) {
+			$fields['summary'] = [ 'type' => 'text', 'label-message' => 's3rm-field-summary', 'maxlength' => 300,
+				'section' => 'history', 'cssclass' => 's3rm-input' ];
+		}
+		$base = $this->opened->revisionId ?? $this->getRequest()->getInt( Submission::BASE_FIELD );
+		$query = array_diff_key( $this->getRequest()->getQueryValuesOnly(), [ 'title' => true ] );
+		$form = HTMLForm::factory( 'div', $fields, $this->getContext(), 's3rm-form' );
+		$form->setId( 's3rm-form' )
+			->setAction( Ui::formUrl( $this->id, $query ) )
+			->addHiddenField( Submission::BASE_FIELD, $base )
+			->setSubmitTextMsg( 's3rm-save' )->setSubmitID( 'wpSave' )->setSubmitTooltip( 'save' )
+			->setSubmitCallback( fn ( array $values ) => $this->submit( $part, $values ) )
+			->addFooterHtml( $this->afterFields( $part ) . $feedback->publicNotice() )
+			->prepareForm();
+		$result = $form->tryAuthorizedSubmit();
+		if ( $result === true ) {
+			return;
+		}
+		if ( $this->getRequest()->wasPosted() ) {
+			$problem = $this->ui->element( 'p', [], $result ? 'see-marked-fields' : 'session-lost' );
+			$form->addHeaderHtml( is_string( $result ) ? $result : $feedback->box( $problem ) );
+		}
+		$html = $this->subject( $part ) . $form->getHTML( false );
+		$this->getOutput()->addHTML( Html::rawElement( 'div', [ 'class' => 's3rm s3rm-form' ], $html ) );
+	}
+
+	/** Which Lesson this is, and for a verification what it would vouch for. */
+	private function subject( Part $part ): string {
+		$lesson = $this->opened?->lesson;
+		if ( !$lesson ) {
+			return '';
+		}
+		$this->getSkin()->setRelevantTitle( $this->page( $this->id ) );
+		$html = Html::rawElement( 'p', [], '← ' . Ui::lessonLink( $this->id, $lesson->fields['title'] ) );
+		if ( $part instanceof VerificationPart ) {
+			$html .= $this->ui->definitions( $part->subject( $lesson ), 's3rm-card' );
+		}
+		return $html;
+	}
+
+	private function afterFields( Part $part ): string {
+		$lesson = $this->opened?->lesson;
+		return $lesson && $part instanceof CorePart
+			? $this->ui->element( 'p', [ 'class' => 's3rm-quiet' ], 'entries-kept' )
+				. ( new ReceiptList( $this->ui, $lesson ) )->all()
+			: '';
+	}
+
+	/** @return true|string HTML that says why nothing was saved */
+	private function submit( Part $part, array $values ): bool|string {
+		$feedback = new Feedback( $this->ui );
+		try {
+			$id = $this->existing ? $this->id : $this->editor->newId( $values['id'], $values['title'] );
+			$status = PermissionStatus::newEmpty();
+			if ( !$this->getAuthority()->authorizeWrite( 'edit', $this->page( $id ), $status ) ) {
+				return $feedback->box( $this->getUser()->isRegistered()
+					? Status::wrap( $status )->getMessage()->setContext( $this->getContext() )->parseAsBlock()
+					: $this->ui->element( 'p', [], 'session-lost' ) );
+			}
+			$this->save( $id, $part, $values );
+		} catch ( Refusal | Conflict $failure ) {
+			return $feedback->of( $failure );
+		}
+		$this->getOutput()->redirect( Ui::lessonUrl( $id, $this->getRequest()->getValues( 'uselang' ) )
+			. ( self::SECTIONS[$this->getRequest()->getText( 'part' )] ?? '' ) );
+		return true;
+	}
+
+	private function save( string $id, Part $part, array $values ): void {
+		$updater = $this->saver->begin( $id, $this->getUser() );
+		$parent = $updater->grabParentRevision();
+		$latest = $parent ? $this->store->at( $parent ) : null;
+		$lesson = $part->apply( $this->editor->submission( $id, $latest, $this->getRequest() ), $values );
+		if ( !$latest?->lesson->equals( $lesson ) ) {
+			$summary = trim( $values['summary'] ?? '' ) ?: $this->editor->summary( $latest?->lesson, $lesson );
+			$this->saver->finish( $updater, $lesson, $summary );
+		}
+	}
+
+	private function page( string $id ): Title {
+		return Title::makeTitle( NS_LESSON, $id );
+	}
+}

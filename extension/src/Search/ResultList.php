@@ -1,0 +1,75 @@
+<?php
+
+declare( strict_types = 1 );
+
+namespace S3ResearchMemory\Search;
+
+use MediaWiki\Html\Html;
+use S3ResearchMemory\Model\Schema;
+use S3ResearchMemory\Model\Verdicts;
+use S3ResearchMemory\Storage\LessonStore;
+use S3ResearchMemory\Storage\StoredLesson;
+use S3ResearchMemory\View\Ui;
+
+/** Lessons as a list: what each says to remember, and where the query matched. */
+final class ResultList {
+
+	private const SNIPPET_LENGTH = 200;
+
+	public function __construct(
+		private readonly Ui $ui,
+		private readonly LessonStore $store,
+		private readonly Catalog $catalog,
+		private readonly Terms $terms
+	) {
+	}
+
+	/** @param string[] $ids */
+	public function html( array $ids ): string {
+		$found = array_column( $this->store->findAll( $ids ), null, 'id' );
+		$flags = $this->catalog->flagsFromOthers( $ids );
+		$html = '';
+		foreach ( array_intersect( $ids, array_keys( $found ) ) as $id ) {
+			$html .= Html::rawElement(
+				'li',
+				[ 'data-lesson' => $id ],
+				$found[$id]->lesson ? $this->item( $found[$id], $flags[$id] ?? [] ) : Ui::lessonLink( $id, '' )
+			);
+		}
+		return Html::rawElement( 'ol', [ 'class' => 's3rm-results' ], $html );
+	}
+
+	private function item( StoredLesson $stored, array $flags ): string {
+		$lesson = $stored->lesson;
+		$fields = $lesson->fields;
+		$flags = array_intersect( Schema::root()['x-flags'], [ ...$flags, ...( new Verdicts( $lesson ) )->flags() ] );
+		$link = [ 'href' => Ui::lessonUrl( $stored->id ), 'class' => 's3rm-result-title' ];
+		return Html::rawElement( 'a', $link, $this->terms->snippet( $fields['title'], mb_strlen( $fields['title'] ) ) )
+			. Html::rawElement( 'p', [], $this->terms->snippet( $fields['reusable_lesson'], self::SNIPPET_LENGTH ) )
+			. $this->otherMatch( Finder::searchable( $lesson ) )
+			. Ui::row( 's3rm-quiet', [
+				...array_map( fn ( string $flag ) => $this->ui->badge( 'flag', $flag ), $flags ),
+				$this->ui->confidence( $fields['confidence'] ),
+				$fields['record_origin'] === 'lab' ? '' : $this->ui->badge( 'record_origin', $fields['record_origin'] ),
+				$this->ui->element( 'span', [], 'evidence-count', count( $lesson->citations ) ),
+				Html::element( 'span', [], $fields['author'] ),
+				$this->ui->date( $stored->updatedAt() ),
+			] );
+	}
+
+	/** The field that best explains the hit, when what is already shown does not. */
+	private function otherMatch( array $texts ): string {
+		$shown = "{$texts['title']}\n{$texts['reusable_lesson']}";
+		$counts = array_map( fn ( string $text ) => $this->terms->countIn( "$shown\n$text" ), $texts );
+		if ( max( $counts ) === $counts['title'] ) {
+			return '';
+		}
+		$field = array_search( max( $counts ), $counts, true );
+		return Html::rawElement(
+			'p',
+			[ 'class' => 's3rm-match' ],
+			Html::element( 'b', [], $this->ui->label( $field ) ) . ' '
+			. $this->terms->snippet( $texts[$field], self::SNIPPET_LENGTH )
+		);
+	}
+}

@@ -1,0 +1,58 @@
+<?php
+
+declare( strict_types = 1 );
+
+namespace S3ResearchMemory\Semantic;
+
+use MediaWiki\Parser\Parser;
+use MediaWiki\Parser\PPFrame;
+use MediaWiki\Registration\ExtensionRegistry;
+use S3ResearchMemory\Format\Escaping;
+
+/**
+ * {{#lesson_facts: SUBOBJECT | Property = value | ... }} hands a Lesson's values to Semantic
+ * MediaWiki as plain text. Without that extension, or outside a Lesson, it does nothing.
+ */
+final class Facts {
+
+	/** What is still wikitext in an escaped value, once a query prints it. */
+	private const STILL_ACTIVE = "/'(?=')|^[*#:;=-]|:(?=\\/\\/)|(?<=ISBN|RFC|PMID) |(?<=mailto|news|tel|urn):/";
+	private const ADDRESSES = [ 'Source URL', 'Cites' ];
+
+	public static function onParserFirstCallInit( Parser $parser ): void {
+		$parser->setFunctionHook( 'lesson_facts', self::state( ... ), Parser::SFH_OBJECT_ARGS );
+	}
+
+	private static function state( Parser $parser, PPFrame $frame, array $arguments ): string {
+		if ( $parser->getPage()?->getNamespace() !== NS_LESSON
+			|| !ExtensionRegistry::getInstance()->isLoaded( 'SemanticMediaWiki' )
+		) {
+			return '';
+		}
+		$subobject = trim( $frame->expand( array_shift( $arguments ) ) );
+		$facts = [];
+		foreach ( $arguments as $argument ) {
+			[ $property, $value ] = array_map( 'trim', explode( '=', $frame->expand( $argument ), 2 ) + [ 1 => '' ] );
+			$facts[] = "$property=" . self::inert( $property, $value );
+		}
+		// IDs are free text, and most text is not a valid subobject name.
+		$name = $subobject === '' ? [] : [ strtok( $subobject, ' ' ) . '_' . substr( sha1( $subobject ), 0, 12 ) ];
+		$parser->callParserFunction( $frame, $name ? '#subobject' : '#set', [ ...$name, ...$facts ] );
+		return '';
+	}
+
+	private static function inert( string $property, string $value ): string {
+		if ( in_array( $property, self::ADDRESSES, true ) ) {
+			return preg_replace_callback(
+				'/[<>\[\]{}|"\']|~(?=~~)|_(?=_)/',
+				static fn ( array $match ) => sprintf( '%%%02X', ord( $match[0] ) ),
+				Escaping::decode( $value )
+			);
+		}
+		return preg_replace_callback(
+			self::STILL_ACTIVE,
+			static fn ( array $match ) => '&#' . ord( $match[0] ) . ';',
+			preg_replace( '/\s+/u', ' ', $value )
+		);
+	}
+}

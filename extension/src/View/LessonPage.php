@@ -1,0 +1,137 @@
+<?php
+
+declare( strict_types = 1 );
+
+namespace S3ResearchMemory\View;
+
+use MediaWiki\HookContainer\HookContainer;
+use MediaWiki\Html\Html;
+use MediaWiki\MainConfigNames;
+use MediaWiki\SpecialPage\SpecialPage;
+use S3ResearchMemory\Model\Lesson;
+use S3ResearchMemory\Model\Schema;
+use S3ResearchMemory\Model\Verdicts;
+
+/** A Lesson as people read it: warnings, what to remember, the story, evidence, relations. */
+final class LessonPage {
+
+	private const LEAD = [ 'title', 'reusable_lesson', 'applicability', 'confidence', 'evidence' ];
+
+	/**
+	 * @param Ui $ui
+	 * @param HookContainer $hooks
+	 * @param Lesson $lesson
+	 * @param Neighbour[] $neighbours
+	 * @param bool $editable Whether to offer the forms, which always act on the latest revision
+	 */
+	public function __construct(
+		private readonly Ui $ui,
+		private readonly HookContainer $hooks,
+		private readonly Lesson $lesson,
+		private readonly array $neighbours,
+		private readonly bool $editable
+	) {
+	}
+
+	/** @param int|null $revisionId Null for a preview */
+	public function html( string $updatedAt, ?int $revisionId ): string {
+		$evidence = new EvidenceList( $this->ui, $this->hooks, $this->lesson, $this->editable );
+		$relations = new RelationList( $this->ui, $this->lesson->id(), $this->neighbours, $this->editable );
+		$overview = $this->lesson->fields['evidence'];
+		return Html::rawElement(
+			'article',
+			[ 'class' => 's3rm s3rm-lesson', 'lang' => $this->ui->context->getLanguage()->getHtmlCode() ],
+			$this->banners() . $this->lead( $updatedAt ) . $this->story()
+			. $this->section( 'evidence', ( $overview === '' ? '' : Prose::html( $overview ) ) . $evidence->html() )
+			. $this->section( 'relation', $relations->html() )
+			. $this->footer( $revisionId )
+		);
+	}
+
+	private function banners(): string {
+		$causes = [];
+		foreach ( $this->neighbours as $neighbour ) {
+			$flag = Schema::root()['x-flag-on-target'][$neighbour->relation] ?? null;
+			if ( $flag && $neighbour->incoming ) {
+				$causes[$flag][] = Ui::lessonLink( $neighbour->id, $neighbour->title );
+			}
+		}
+		$verdicts = new Verdicts( $this->lesson );
+		foreach ( $verdicts->flags() as $flag ) {
+			$unbacked = $verdicts->unbacked( Schema::claimFields(), $this->lesson->citations );
+			$causes[$flag][] = $this->ui->element(
+				'a', [ 'href' => '#s3rm-evidence' ], "cause-$flag", $this->ui->labels( $unbacked )
+			);
+		}
+		$html = '';
+		foreach ( array_intersect( Schema::root()['x-flags'], array_keys( $causes ) ) as $flag ) {
+			$html .= Html::rawElement(
+				'div',
+				[ 'class' => "s3rm-banner s3rm-flag-$flag", 'role' => 'note' ],
+				$this->ui->element( 'strong', [], "flag-$flag" ) . ' '
+				. $this->ui->element( 'span', [], "banner-$flag" )
+				. '<ul><li>' . implode( '</li><li>', $causes[$flag] ) . '</li></ul>'
+			);
+		}
+		return $html;
+	}
+
+	private function lead( string $updatedAt ): string {
+		$fields = $this->lesson->fields;
+		$facts = Ui::row( 's3rm-facts', [
+			$this->ui->confidence( $fields['confidence'] ),
+			$fields['record_origin'] === 'lab' ? '' : $this->ui->badge( 'record_origin', $fields['record_origin'] ),
+			$this->ui->element(
+				'a', [ 'href' => '#s3rm-evidence' ], 'evidence-count', count( $this->lesson->citations )
+			),
+			Html::element( 'a', [ 'href' => Ui::listUrl( [ 'author' => $fields['author'] ] ) ], $fields['author'] ),
+			$this->ui->date( $updatedAt ),
+		] );
+		return Html::rawElement(
+			'section',
+			[ 'class' => 's3rm-lead' ],
+			$this->field( 'reusable_lesson', 'h2' ) . $this->field( 'applicability', 'h2' ) . $facts
+		);
+	}
+
+	private function story(): string {
+		$fields = array_diff( Schema::coreFields(), self::LEAD );
+		$html = implode( '', array_map( fn ( string $name ) => $this->field( $name, 'h3' ), $fields ) );
+		return $html === '' ? '' : Html::rawElement(
+			'section', [ 'class' => 's3rm-story' ], $this->ui->element( 'h2', [], 'section-story' ) . $html
+		);
+	}
+
+	private function field( string $name, string $heading ): string {
+		$text = $this->lesson->fields[$name];
+		return $text === '' ? '' : Html::rawElement(
+			'div',
+			[ 'class' => 's3rm-field', 'data-field' => $name ],
+			Html::element( $heading, [], $this->ui->label( $name ) ) . Prose::html( $text )
+		);
+	}
+
+	private function section( string $part, string $html ): string {
+		$url = Ui::formUrl( $this->lesson->id(), [ 'part' => $part ] );
+		$heading = Ui::row( 's3rm-heading', [
+			$this->ui->element( 'h2', [], "section-$part" ),
+			$this->editable ? $this->ui->link( $url, "add-$part", 's3rm-button' ) : '',
+		] );
+		return Html::rawElement( 'section', [ 'id' => "s3rm-$part" ], $heading . $html );
+	}
+
+	private function footer( ?int $revisionId ): string {
+		$cite = SpecialPage::getTitleFor( 'CiteLesson', "{$this->lesson->id()}/$revisionId" );
+		$upload = SpecialPage::getTitleFor( 'Upload' );
+		$canUpload = $this->editable && $this->ui->context->getConfig()->get( MainConfigNames::EnableUploads );
+		return Ui::row( 's3rm-footer s3rm-quiet', [
+			Html::element( 'code', [], $this->lesson->id() ),
+			Html::rawElement( 'span', [], $this->ui->element( 'span', [], 'created' ) . ' '
+				. $this->ui->date( $this->lesson->fields['created_at'] ) ),
+			$revisionId ? $this->ui->link( $cite->getLocalURL(), 'cite-link' ) : '',
+			$canUpload ? $this->ui->link( $upload->getLocalURL(), 'source-upload-link' ) : '',
+			$this->ui->link( Ui::listUrl(), 'all-lessons' ),
+			$this->ui->link( Ui::formUrl(), 'new-lesson' ),
+		] );
+	}
+}

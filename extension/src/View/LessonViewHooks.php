@@ -1,0 +1,97 @@
+<?php
+
+declare( strict_types = 1 );
+
+namespace S3ResearchMemory\View;
+
+use MediaWiki\Content\Hook\ContentAlterParserOutputHook;
+use MediaWiki\Content\TextContent;
+use MediaWiki\Context\RequestContext;
+use MediaWiki\Hook\ParserOutputPostCacheTransformHook;
+use MediaWiki\HookContainer\HookContainer;
+use MediaWiki\Html\Html;
+use MediaWiki\Output\Hook\BeforePageDisplayHook;
+use MediaWiki\Output\Hook\OutputPageCheckLastModifiedHook;
+use S3ResearchMemory\Gate\RefusalMessage;
+use S3ResearchMemory\Model\Refusal;
+use S3ResearchMemory\Rules\Soundness;
+use S3ResearchMemory\Search\Catalog;
+use S3ResearchMemory\Storage\LessonStore;
+
+/**
+ * Draws a Lesson after the parser cache. A save then renders nothing, and the page shows
+ * other Lessons' titles and relations as they are now, without a purge.
+ */
+final class LessonViewHooks implements
+	ContentAlterParserOutputHook,
+	ParserOutputPostCacheTransformHook,
+	BeforePageDisplayHook,
+	OutputPageCheckLastModifiedHook
+{
+
+	private const DATA = 's3rm-lesson';
+
+	public function __construct(
+		private readonly LessonStore $store,
+		private readonly Catalog $catalog,
+		private readonly HookContainer $hooks
+	) {
+	}
+
+	/** @inheritDoc */
+	public function onContentAlterParserOutput( $content, $title, $parserOutput ): void {
+		if ( $title->inNamespace( NS_LESSON ) && $content instanceof TextContent ) {
+			$parserOutput->setExtensionData( self::DATA, [ $title->getDBkey(), $content->getText() ] );
+			$parserOutput->addModuleStyles( [ Ui::STYLES ] );
+		}
+	}
+
+	/** @inheritDoc */
+	public function onParserOutputPostCacheTransform( $parserOutput, &$text, &$options ): void {
+		$page = $parserOutput->getExtensionData( self::DATA );
+		if ( $page ) {
+			$text = $this->draw( new Ui( RequestContext::getMain() ), ...$page );
+		}
+	}
+
+	/** @inheritDoc */
+	public function onBeforePageDisplay( $out, $skin ): void {
+		$page = $out->getTitle();
+		if ( !$page->inNamespace( NS_LESSON ) ) {
+			return;
+		}
+		$out->addModuleStyles( Ui::STYLES );
+		$title = $this->catalog->titles( [ $page->getDBkey() ] )[$page->getDBkey()] ?? '';
+		if ( $title !== '' && $out->isArticle() && !$out->getRequest()->getCheck( 'diff' ) ) {
+			$out->setPageTitle( Prose::inline( $title ) );
+			$out->setHTMLTitle( $out->msg( 'pagetitle' )->plaintextParams( $title )->inContentLanguage() );
+		}
+	}
+
+	/** @inheritDoc These pages show other Lessons, so a browser's copy is never known to be current. */
+	public function onOutputPageCheckLastModified( &$modifiedTimes, $out ): void {
+		if ( $out->getTitle()?->inNamespace( NS_LESSON ) || $out->getTitle()?->isMainPage() ) {
+			$modifiedTimes['s3rm'] = wfTimestamp( TS_MW, time() + 1 );
+			$out->disableClientCache();
+		}
+	}
+
+	private function draw( Ui $ui, string $id, string $text ): string {
+		$latest = $this->store->find( $id );
+		$isLatest = $latest?->text === $text;
+		try {
+			$lesson = $isLatest ? ( $latest->lesson ?? throw $latest->fault ) : Soundness::read( $text, $id );
+		} catch ( Refusal $fault ) {
+			return Html::errorBox(
+				$ui->element( 'p', [], 'unreadable-page', RefusalMessage::describe( $fault ) ), '', 's3rm-damaged'
+			);
+		}
+		$editable = $isLatest && $ui->context->getAuthority()->isAllowed( 'edit' );
+		$page = new LessonPage( $ui, $this->hooks, $lesson, $this->catalog->neighbours( $lesson ), $editable );
+		// The page's heading is the latest title, which a preview or an old revision may not share.
+		return $isLatest
+			? $page->html( $latest->updatedAt(), $latest->revisionId )
+			: Html::element( 'h2', [], $lesson->fields['title'] )
+				. $page->html( $lesson->fields['updated_at'], $ui->context->getOutput()->getRevisionId() );
+	}
+}

@@ -1,0 +1,23 @@
+<?php
+
+declare( strict_types = 1 );
+
+namespace S3ResearchMemory\View;
+
+/** A relation, as seen from one of its ends. */
+final class Neighbour {
+
+	/** @param string|null $title Null when the other Lesson is missing */
+	public function __construct(
+		public readonly string $id,
+		public readonly ?string $title,
+		public readonly string $relation,
+		public readonly bool $incoming,
+		public readonly string $note
+	) {
+	}
+
+	public function wording( Ui $ui ): string {
+		return $ui->choice( $this->incoming ? 'incoming' : 'relation', $this->relation );
+	}
+}
