@@ -7,12 +7,13 @@ namespace S3ResearchMemory\Maintenance;
 use MediaWiki\CommentStore\CommentStoreComment;
 use MediaWiki\Maintenance\Maintenance;
 use MediaWiki\Parser\ParserOptions;
+use MediaWiki\Registration\ExtensionRegistry;
 use MediaWiki\Revision\SlotRecord;
 use MediaWiki\Title\Title;
 use MediaWiki\User\User;
 use S3ResearchMemory\Storage\WriteLock;
 
-/** Reads a JSON object of titles and texts, and prints a line of JSON for each page. */
+/** Reads a JSON list of pages (title, text, and the extension that it needs), and prints a line of JSON for each page. */
 final class SyncPages extends Maintenance {
 
 	public function __construct() {
@@ -27,10 +28,21 @@ final class SyncPages extends Maintenance {
 		$user = WriteLock::during(
 			static fn () => User::newSystemUser( User::MAINTENANCE_SCRIPT_USER, [ 'steal' => true ] )
 		);
-		foreach ( $pages as $title => $text ) {
+		$pages = array_filter( $pages, static fn ( array $page ) => $page['needs'] === ''
+			|| ExtensionRegistry::getInstance()->isLoaded( $page['needs'] ) );
+		foreach ( [ ...$pages, ...$this->mainPage() ] as [ 'title' => $title, 'text' => $text ] ) {
 			$status = WriteLock::during( fn () => $this->sync( Title::newFromTextThrow( $title ), $text, $user ) );
 			$this->output( json_encode( [ 'title' => $title, 'status' => $status ] ) . "\n" );
 		}
+	}
+
+	/** The main page is the lab's own, so only the installer's placeholder is ever replaced. */
+	private function mainPage(): array {
+		$title = Title::newMainPage();
+		$latest = $this->getServiceContainer()->getRevisionLookup()->getRevisionByTitle( $title );
+		return $latest && $latest->getUser()?->getName() !== 'MediaWiki default'
+			? []
+			: [ [ 'title' => $title->getPrefixedText(), 'text' => '{{Special:Lessons}}' ] ];
 	}
 
 	private function sync( Title $title, string $text, User $user ): string {

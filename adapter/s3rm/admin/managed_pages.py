@@ -1,22 +1,35 @@
-"""The wiki pages that are kept as files in this project."""
+"""Which wiki pages this project manages, and bringing the wiki's copies up to date."""
 
 import json
+from dataclasses import asdict
 
 from s3rm import bundle
 from s3rm.admin.installation import Installation
+from s3rm.admin.pages import help as help_pages
+from s3rm.admin.pages.page import Page
+
+_SEMANTIC = "SemanticMediaWiki"
+# Vocabularies come before the properties that import their terms.
+_FOLDERS = [
+    ("schema/vocabularies", "MediaWiki:Smw import ", _SEMANTIC),
+    ("schema/properties", "Property:", _SEMANTIC),
+    ("templates", "Template:", ""),
+    ("forms", "Form:", "PageForms"),
+    ("schema/queries", f"{help_pages.ENGLISH}/", _SEMANTIC),
+]
 
 
-def wanted(installation: Installation) -> dict[str, str]:
-    """Each managed page's title and text."""
-    return {
-        f"Template:{file.stem.replace('_', ' ')}": file.read_text(encoding="utf-8")
-        for file in sorted((bundle.ROOT / "templates").glob("*.wikitext"))
-    }
+def wanted() -> list[Page]:
+    files = [
+        Page(prefix + file.stem.replace("_", " "), file.read_text(encoding="utf-8"), needs)
+        for folder, prefix, needs in _FOLDERS
+        for file in sorted((bundle.ROOT / folder).glob("*.wikitext"))
+    ]
+    return files + help_pages.pages()
 
 
 def sync(installation: Installation, *, dry_run: bool = False) -> list[str]:
     """Brings the wiki's copies up to date, and returns the titles that differed."""
-    records = installation.records(
-        "syncPages", *(["--dry-run"] if dry_run else []), stdin=json.dumps(wanted(installation))
-    )
+    pages = json.dumps([asdict(page) for page in wanted()])
+    records = installation.records("syncPages", *(["--dry-run"] if dry_run else []), stdin=pages)
     return [record["title"] for record in records if record["status"] != "unchanged"]

@@ -129,7 +129,7 @@ final class SpecialEditLesson extends SpecialPage {
 			->addHiddenField( Submission::BASE_FIELD, $base )
 			->setSubmitTextMsg( 's3rm-save' )->setSubmitID( 'wpSave' )->setSubmitTooltip( 'save' )
 			->setSubmitCallback( fn ( array $values ) => $this->submit( $part, $values ) )
-			->addFooterHtml( $this->afterFields( $part ) . $feedback->publicNotice() )
+			->addHeaderHtml( $feedback->publicNotice() )->addFooterHtml( $this->afterFields( $part ) )
 			->prepareForm();
 		$result = $form->tryAuthorizedSubmit();
 		if ( $result === true ) {

@@ -153,6 +153,8 @@ final class FormHooks {
 		$out->setPageTitleMsg( $out->msg( $this->opened ? 's3rm-edit-lesson' : 's3rm-new-lesson' ) );
 		$out->addModuleStyles( Ui::STYLES );
 		$out->addModules( 'ext.s3rm.form' );
+		// A folded row would hide a refused value, and show typed text through Page Forms' own script.
+		$out->addJsConfigVars( 'wgPageFormsHeightForMinimizingInstances', -1 );
 		$out->addBodyClasses( 's3rm-page-forms' );
 		if ( $this->opened ) {
 			$this->ui->context->getSkin()->setRelevantTitle( $page );

@@ -21,6 +21,13 @@ final class Facts {
 
 	public static function onParserFirstCallInit( Parser $parser ): void {
 		$parser->setFunctionHook( 'lesson_facts', self::state( ... ), Parser::SFH_OBJECT_ARGS );
+		$parser->setFunctionHook( 'lessons_live', self::live( ... ) );
+	}
+
+	/** {{#lessons_live:}} keeps a page of queries out of the cache, so that new Lessons show at once. */
+	private static function live( Parser $parser ): string {
+		$parser->getOutput()->updateCacheExpiry( 0 );
+		return '';
 	}
 
 	private static function state( Parser $parser, PPFrame $frame, array $arguments ): string {

@@ -1,0 +1,1 @@
+"""The wiki pages that are kept as files in this project."""

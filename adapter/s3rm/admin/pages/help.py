@@ -1,0 +1,59 @@
+"""The Help pages, which are copies of the manual's pages for researchers."""
+
+import posixpath
+from dataclasses import dataclass
+from functools import partial
+
+from s3rm import bundle
+from s3rm.admin.pages import wikitext
+from s3rm.admin.pages.page import Page
+
+ENGLISH = "Help:S3 Research Memory"
+KOREAN = "Help:S3 연구 메모리"
+TITLES = {
+    "guide.md": f"{ENGLISH}/Guide",
+    "connecting.md": f"{ENGLISH}/MCP clients",
+    "security.md": f"{ENGLISH}/Security",
+    "lessons.md": f"{ENGLISH}/Lessons",
+    "tools.md": f"{ENGLISH}/Tools",
+    "ko/guide.md": f"{KOREAN}/사용 안내",
+    "ko/connecting.md": f"{KOREAN}/MCP 클라이언트",
+    "ko/security.md": f"{KOREAN}/보안",
+}
+
+
+@dataclass(frozen=True)
+class _Book:
+    root: str
+    translation: str
+    notice: str
+
+    def page(self, title: str, source: str, text: str) -> Page:
+        notice = self.notice.format(f"<code>docs/{source}</code>")
+        return Page(title, f"<p><small>{notice}</small></p>\n{text}")
+
+
+_BOOKS = [
+    _Book(ENGLISH, KOREAN, "Copied from {} in the repository. Edits made here are overwritten."),
+    _Book(KOREAN, ENGLISH, "저장소의 {}에서 복사한 문서입니다. 여기서 고친 내용은 덮어쓰입니다."),
+]
+
+
+def pages() -> list[Page]:
+    docs = bundle.ROOT / "docs"
+    present = {source: title for source, title in TITLES.items() if (docs / source).is_file()}
+
+    def linked(source: str, link: str) -> str | None:
+        return present.get(posixpath.normpath(posixpath.join(posixpath.dirname(source), link)))
+
+    found = []
+    for book in _BOOKS:
+        contents = ""
+        for source, title in present.items():
+            if title.startswith(book.root):
+                markdown = (docs / source).read_text(encoding="utf-8")
+                text = wikitext.convert(markdown, partial(linked, source))
+                found.append(book.page(title, source, text))
+                contents += f"* [[{title}|{title.partition('/')[2]}]]\n"
+        found.append(book.page(book.root, "", f"{contents}* [[{book.translation}]]\n"))
+    return found

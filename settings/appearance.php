@@ -1,0 +1,9 @@
+<?php
+
+/** Keeps the skin's own panels out of the way of Lessons. */
+
+declare( strict_types = 1 );
+
+$wgDefaultUserOptions['vector-appearance-pinned'] = 0;
+$wgDefaultUserOptions['vector-page-tools-pinned'] = 0;
+$wgNamespacesWithSubpages[NS_HELP] = true;
