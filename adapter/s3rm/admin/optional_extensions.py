@@ -29,7 +29,7 @@ def provide(installation: Installation) -> dict[str, str]:
         if not folder.is_dir():
             raise SettingError("S3RM_EXTENSIONS_DIR must be a folder of MediaWiki extensions.")
         reason = "S3RM_EXTENSIONS_DIR has no PageForms"
-    elif settings.flag("S3RM_EXTENSIONS_INSTALL", True):
+    elif settings.flag("S3RM_EXTENSIONS_INSTALL", default=True):
         reason = _try_installing(own, installation.run_dir / "composer-failure.txt")
     else:
         reason = "S3RM_EXTENSIONS_INSTALL is off"
