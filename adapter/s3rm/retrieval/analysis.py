@@ -13,7 +13,7 @@ from itertools import chain
 
 import tantivy
 
-from s3rm.retrieval.vocabulary import ENGLISH_STOP_WORDS, KOREAN_STOP_WORDS, KOREAN_SUFFIXES
+from s3rm.retrieval.vocabulary import ENGLISH_STOP_WORDS, KOREAN_STOP_WORDS, KOREAN_SUFFIX_PATTERN
 
 _SYLLABLES = "가-힣\u3040-\u30ff\u4e00-\u9fff"
 _PART = rf"[^\W_{_SYLLABLES}]+"
@@ -24,7 +24,8 @@ _LETTER = re.compile("[A-Za-z]")
 _IDENTIFIER = re.compile(r"[^\W\d].*\d|.*(?:_|::|\+\+|#)|0x|(?=.*[a-f])[\da-f]{7,}$")
 _CASE_CHANGE = re.compile(r"(?<=[a-z]{2})(?=[A-Z][a-z])")
 _CONTRACTION = re.compile(r"'(?:s|re|ve|ll|d|m)$")
-_SUFFIX = re.compile(f"(?<=..)(?:{'|'.join(KOREAN_SUFFIXES)})$")
+_SUFFIX = re.compile(f"(?<=..)(?:{KOREAN_SUFFIX_PATTERN})$")
+_SHORT_NOUN = re.compile(f".(?:{KOREAN_SUFFIX_PATTERN})?")
 _LONGEST_TERM = 80
 _STEMMER = (
     tantivy.TextAnalyzerBuilder(tantivy.Tokenizer.raw())
@@ -88,7 +89,7 @@ def distinct_terms(words: Iterable[str]) -> set[str]:
 
 def telling_terms(words: Collection[str]) -> set[str]:
     """A shared first syllable helps to rank, but makes no match unless it is the whole noun."""
-    nouns = {word[0] for word in words if len(word) == 1 or word[1:] in KOREAN_SUFFIXES}
+    nouns = {word[0] for word in words if _SHORT_NOUN.fullmatch(word)}
     return {t for t in distinct_terms(words) if len(t) > 1 or not is_korean(t) or t in nouns}
 
 

@@ -5,6 +5,8 @@ from collections.abc import AsyncIterator, Iterable, Mapping
 from contextlib import asynccontextmanager
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
 from s3rm.environment import Environment
 from s3rm.retrieval.analysis import normalise, words
 from s3rm.retrieval.corpus import Corpus, Document
@@ -95,14 +97,23 @@ class Retrieval:
             hybrid, status = None, error.status
         overlap = Overlap(self._corpus, source)
         if hybrid:
-            hits = hybrid.analogies(source, vectors, overlap.scores, allowed, limit + 1)
+            hits = hybrid.analogies(source, vectors, overlap, allowed, limit + 1)
         else:
             hits = self._best(overlap.scores, allowed, limit + 1)
         return self._ranking(overlap.explain(hits), limit, hybrid, status)
 
+    def anticipate(self, fields: Mapping[str, str]) -> None:
+        """Says that `similar` will soon be asked about these fields. Returns at once."""
+        if self._hybrid:
+            self._hybrid.anticipate(Document.of(fields))
+
     def similar(self, fields: Mapping[str, str], *, exclude: str, limit: int) -> list[Hit]:
-        scores = Overlap(self._corpus, Document.of({**fields, "id": exclude}), by_role=False).scores
-        return self._best(scores * (scores >= _LEAST_SIMILARITY), None, limit)
+        draft = Document.of({**fields, "id": exclude})
+        scores = Overlap(self._corpus, draft, by_role=False).scores
+        scores *= scores >= _LEAST_SIMILARITY
+        if self._hybrid:
+            scores = np.maximum(scores, self._hybrid.same_claim(draft))
+        return self._best(scores, None, limit)
 
     def health(self) -> dict[str, Any]:
         return {

@@ -9,16 +9,16 @@ import numpy as np
 from s3rm.retrieval import analysis
 from s3rm.retrieval.corpus import Corpus, Document
 from s3rm.retrieval.facets import FACETS
-from s3rm.retrieval.results import Hit, Scores
+from s3rm.retrieval.results import Hit, Mask, Scores
 from s3rm.retrieval.vocabulary import BEFORE_ENGLISH_NOUN, KOREAN_NOUN_PARTICLES
 
 _MOST_CHARACTERS_A_FIELD = 2000
 _MOST_TERMS = 128
 _MOST_WORDS = 160
 _MOST_SHARED_TERMS = 8
-_OUTSIDE_MECHANISM_WEIGHT = 0.5
-_THING_WEIGHT = 0.4
-_STOP_WORD_WEIGHT = 0.4
+# Outside, then inside the mechanism: the weight of any other word, then of a thing's name.
+_ROLE_WEIGHTS = ((0.6, 0.1), (1.0, 0.3))
+_STOP_WORD_WEIGHT = 0.3
 
 
 class Overlap:
@@ -33,8 +33,10 @@ class Overlap:
         fields = {
             name: analysis.words(text[:_MOST_CHARACTERS_A_FIELD])
             for name, text in source.fields.items()
+            if not (by_role and name == "evidence")
         }
-        self._roles = _word_weights(fields, by_role=by_role)
+        self._things = {word for words in fields.values() for word in _things(words)}
+        self._roles = _word_weights(fields, self._things, by_role=by_role)
         roles: dict[str, float] = {}
         for word, role in self._roles.items():
             for term in analysis.terms_of_word(word):
@@ -47,19 +49,28 @@ class Overlap:
             del weights[term]
         bm25 = corpus.match({term: weights[term] for term in shared[:_MOST_TERMS]}).bm25
         counts = Counter(term for words in fields.values() for term in _terms(words))
-        subject = [word for word in self._roles if not analysis.is_stop_word(word)]
-        on_subject = corpus.having_any(analysis.telling_terms(subject) & weights.keys())
         own = corpus.own_score(weights, counts) or 1
-        self.scores: Scores = np.minimum(bm25 / own, 1) * on_subject
+        self.scores: Scores = np.minimum(bm25 / own, 1)
+        self._holders: dict[str, Mask] = {}
+        if by_role:
+            # An analogy must be able to name at least one word that it rests on.
+            self._holders = {word: corpus.having_all(t) for word, t in self._readable_words()}
+            self.scores *= np.any(list(self._holders.values()), axis=0)
         if own_slot is not None:
             self.scores[own_slot] = 0
+
+    def shared_things(self) -> Scores:
+        """How much of what the source names each Lesson names too, from 0 to 1."""
+        terms = analysis.distinct_terms(w for w in self._things if not analysis.is_stop_word(w))
+        weights = {term: self._corpus.rarity(term) for term in sorted(terms)}
+        return self._corpus.match(weights).coverage / (sum(weights.values()) or 1.0)
 
     def explain(self, hits: list[Hit]) -> list[Hit]:
         """Gives each hit the most telling words of the source that it has too."""
         shared: list[list[str]] = [[] for _ in hits]
         slots = np.array([self._corpus.slots[hit.id] for hit in hits], int)
-        for word, terms in self._readable_words():
-            for index in np.flatnonzero(self._corpus.having_all(terms)[slots]).tolist():
+        for word, holders in self._holders.items():
+            for index in np.flatnonzero(holders[slots]).tolist():
                 shared[index].append(word)
         return [
             hit._replace(shared_terms=tuple(words[:_MOST_SHARED_TERMS]))
@@ -83,18 +94,17 @@ def _terms(words: list[str]) -> Iterator[str]:
         yield from analysis.terms_of_word(word)
 
 
-def _word_weights(fields: dict[str, list[str]], *, by_role: bool) -> dict[str, float]:
+def _word_weights(
+    fields: dict[str, list[str]], things: set[str], *, by_role: bool
+) -> dict[str, float]:
     mechanism = {word for name in FACETS["mechanism"] for word in fields.get(name, ())}
-    things = {word for words in fields.values() for word in _things(words)}
-    weights = dict.fromkeys((word for words in fields.values() for word in words), 1.0)
-    for word in weights:
+
+    def weight(word: str) -> float:
         if analysis.is_stop_word(word):
-            weights[word] = _STOP_WORD_WEIGHT
-        elif by_role and word in things:
-            weights[word] = _THING_WEIGHT
-        if by_role and word not in mechanism:
-            weights[word] *= _OUTSIDE_MECHANISM_WEIGHT
-    return weights
+            return _STOP_WORD_WEIGHT
+        return _ROLE_WEIGHTS[word in mechanism][word in things] if by_role else 1
+
+    return {word: weight(word) for words in fields.values() for word in words}
 
 
 def _things(words: list[str]) -> Iterator[str]:

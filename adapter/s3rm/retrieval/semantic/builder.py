@@ -16,6 +16,7 @@ from s3rm.retrieval.embedding.provider import ProviderError, RejectedError, Vect
 from s3rm.retrieval.embedding.settings import EmbeddingSettings
 from s3rm.retrieval.facets import FACETS, facet_text, passages
 from s3rm.retrieval.semantic.cache import CacheKey, VectorCache
+from s3rm.retrieval.semantic.drafts import Drafts
 from s3rm.retrieval.semantic.vectors import VectorIndex
 
 _PASSAGE_FORMAT = 1
@@ -49,6 +50,7 @@ class IndexBuilder:
         self._wake = asyncio.Event()
         self._cache = VectorCache(settings.cache_dir)
         self.embedder = Embedder(settings, on_change=self._wake.set)
+        self.drafts = Drafts(self.embedder, settings.most_tokens)
         self._reported_at = time.monotonic()
         self._refreshed_at: float | None = None
         self._revision: str | None = None
@@ -119,6 +121,7 @@ class IndexBuilder:
                     await self._back_off(delay, until_woken=isinstance(error, RejectedError))
                     delay = min(delay * 2, _LAST_RETRY_SECONDS)
         finally:
+            self.drafts.discard()
             await self.embedder.close()
             await self._cache.close()
 
@@ -154,6 +157,7 @@ class IndexBuilder:
         await self.embedder.start()
         if self._revision not in (None, self.embedder.revision):
             self.index, self.embedder.dimensions, self._built = VectorIndex(), None, False
+            self.drafts.discard()
             self._unchecked, self._pending, self._refused = dict(self._jobs), {}, {}
         self._revision = self.embedder.revision
 
@@ -162,6 +166,8 @@ class IndexBuilder:
         for job, vectors in reversed(list(zip(jobs, found, strict=True))):
             if vectors is not None and self.embedder.dimensions in (None, vectors.shape[1]):
                 self._accept(job, vectors)
+            elif job.text in self.drafts.vectors:
+                self._store(job, self.drafts.vectors[job.text])
             elif self._dequeue_if_current(job):
                 self._pending[job.key] = job
 

@@ -12,6 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from s3rm.retrieval.keywords import KeywordMatch, exact_first
+from s3rm.retrieval.overlap import Overlap
 from s3rm.retrieval.results import Mask, Scores
 from s3rm.retrieval.semantic.vectors import NO_VECTOR, Cosines
 
@@ -21,14 +22,18 @@ _SMALL_STORE = 20
 _FACET_MARGIN = 0.15
 _CLOSEST_PASSAGE_SHARE = 0.7
 _WORDS_WEIGHT = 0.42
-_FOREIGN = 1.1
 
-_ANALOGY_WEIGHTS: Mapping[str, float] = {"situation": 0.2, "mechanism": 0.8}
-ANALOGY_FACETS = tuple(_ANALOGY_WEIGHTS)
+_ANALOGY_FACET_WEIGHTS: Mapping[str, float] = {"situation": 0.08, "mechanism": 0.92}
+ANALOGY_FACETS = tuple(_ANALOGY_FACET_WEIGHTS)
 _ANALOGY_MATCH = 0.2
-_ANALOGY_MEANING_WEIGHT = 0.2
-_POWER = 1.0
-_ANALOGY_FOREIGN = 0.4
+_MEANING_WEIGHT = 0.45
+_OTHER_LANGUAGE_GAIN = 0.3
+_SHARED_THINGS_DISCOUNT = 0.3
+_CHANCE_OVERLAP = 0.15
+_OVERLAP_WEIGHT = 0.25
+_STRONG_OVERLAP_WEIGHT = 2.25
+
+_SAME_CLAIM = 0.55
 
 
 class Fused(NamedTuple):
@@ -58,21 +63,30 @@ class Fusion:
         wording = _WORDS_WEIGHT * words.strength
         # Each signal stands in for the other where that one cannot work.
         total = np.where(embedded, meaning, wording) + wording
-        total += other_language * (1 - words.coverage) * meaning * _FOREIGN
+        total += other_language * (1 - words.coverage) * meaning
         scores = exact_first(np.tanh(total), words.exactness) * (by_words | by_facet.any(axis=1))
         return Fused(scores, by_words, by_facet)
 
-    def analogy(self, overlap: Scores, cosines: Scores, other_language: Mask) -> Fused:
+    def analogy(self, overlap: Overlap, cosines: Scores, other_language: Mask) -> Fused:
         """Takes a column of cosines for each of `ANALOGY_FACETS`."""
-        facets = np.clip(self._closeness(cosines), 0, 1)
-        weights = (cosines > NO_VECTOR) * np.array(list(_ANALOGY_WEIGHTS.values()))
+        facets = np.maximum(self._closeness(cosines), _UNRELATED)
+        weights = (cosines > NO_VECTOR) * np.array(list(_ANALOGY_FACET_WEIGHTS.values()))
         compared = weights.sum(axis=1)
-        meaning = (facets * weights).sum(axis=1) / np.maximum(compared, 1e-9)
-        wording = overlap**_POWER
-        total = wording + _ANALOGY_MEANING_WEIGHT * np.where(compared > 0, meaning, overlap)
-        total += other_language * meaning * _ANALOGY_FOREIGN
-        by_words, by_facet = overlap > 0, facets >= _ANALOGY_MATCH
-        return Fused(np.tanh(total) * (by_words | by_facet.any(axis=1)), by_words, by_facet)
+        meaning = (facets * weights).sum(axis=1) / np.where(compared, compared, 1)
+        meaning *= 1 + _OTHER_LANGUAGE_GAIN * other_language
+        # Embeddings follow shared nouns, so that part of the likeness is taken out again.
+        meaning -= _SHARED_THINGS_DISCOUNT * overlap.shared_things()
+        words = overlap.scores
+        total = _MEANING_WEIGHT * np.where(compared, meaning, words) + _OVERLAP_WEIGHT * words
+        total += _STRONG_OVERLAP_WEIGHT * np.maximum(words - _CHANCE_OVERLAP, 0)
+        by_words, by_facet = words > 0, facets >= _ANALOGY_MATCH
+        scores = np.tanh(np.maximum(total, 0)) * (by_words | by_facet.any(axis=1))
+        return Fused(scores, by_words, by_facet)
+
+    def same_claim(self, cosines: Scores) -> Scores:
+        """Zero unless two mechanisms read like paraphrases or translations of each other."""
+        closeness = np.minimum(self._closeness(cosines), 1)
+        return np.where(closeness >= _SAME_CLAIM, closeness, 0)
 
     def _closeness(self, cosines: Scores) -> Scores:
         return (cosines - self.min_cosine) / (1 - self.min_cosine)

@@ -13,6 +13,7 @@ from s3rm.retrieval.embedding.provider import Vectors
 from s3rm.retrieval.embedding.settings import EmbeddingSettings
 from s3rm.retrieval.facets import FACETS, facet_text, passages
 from s3rm.retrieval.keywords import match_keywords
+from s3rm.retrieval.overlap import Overlap
 from s3rm.retrieval.results import Allowed, Hit, Mask, Scores, best_slots
 from s3rm.retrieval.semantic.builder import IndexBuilder
 from s3rm.retrieval.semantic.fusion import ANALOGY_FACETS, Fused, Fusion
@@ -74,15 +75,28 @@ class Hybrid:
         self,
         source: Document,
         vectors: Mapping[str, Vectors],
-        overlap: Scores,
+        overlap: Overlap,
         allowed: Allowed,
         limit: int,
     ) -> list[Hit]:
         cosines = np.column_stack([self._cosines(f, vectors.get(f)) for f in ANALOGY_FACETS])
         fused = self._fusion.analogy(overlap, cosines, self._other_language(source.prose()))
-        if source.id in self._corpus.slots:
-            fused.scores[self._corpus.slots[source.id]] = 0
+        fused = fused._replace(scores=self._without(source, fused.scores))
         return self._hits(fused, ANALOGY_FACETS, allowed, limit)
+
+    def anticipate(self, draft: Document) -> None:
+        """The wiki may yet refuse the draft for holding a secret, so it never leaves the lab."""
+        if not self._settings.url.startswith("https") and self.builder.status in ("ready", "stale"):
+            self.builder.drafts.begin(facet_text(draft.fields, "mechanism"))
+
+    def same_claim(self, draft: Document) -> Scores:
+        vectors = self.builder.drafts.vectors.get(facet_text(draft.fields, "mechanism"))
+        return self._without(draft, self._fusion.same_claim(self._cosines("mechanism", vectors)))
+
+    def _without(self, source: Document, scores: Scores) -> Scores:
+        if source.id in self._corpus.slots:
+            scores[self._corpus.slots[source.id]] = 0
+        return scores
 
     def _cosines(self, facet: str, vectors: Vectors | None) -> Scores:
         slots = len(self._corpus.ids)

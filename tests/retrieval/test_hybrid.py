@@ -1,0 +1,125 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from s3rm.retrieval.embedding.models import MULTILINGUAL_MINILM
+from s3rm.retrieval.facets import FACETS, passages
+from support.embedding import SMALL_MODEL, model_folder
+from support.retrieval import ENGLISH, HYBRID, LESSONS, found, indexed, lesson, reaches, running
+
+pytestmark = pytest.mark.anyio
+
+PARAPHRASE = "graphics card RAM exhaustion"
+PUPPY = "A puppy must be walked twice a day."
+
+
+async def test_a_paraphrase_is_found_and_legacy_is_unchanged(endpoint):
+    async with running(endpoint.settings) as retrieval:
+        ranking = await retrieval.search(PARAPHRASE, mode=HYBRID)
+        legacy = await retrieval.search("radio gateway packets", mode="legacy")
+    assert ranking.hits[0].id == "gpu_leak"
+    assert "situation" in ranking.hits[0].matched_facets
+    assert all(0 < hit.score <= 1 for hit in ranking.hits)
+    assert (ranking.effective_mode, ranking.semantic_status) == (HYBRID, "ready")
+    assert ranking.retrieval_generation.startswith(SMALL_MODEL.revision)
+    plain = await indexed(*ENGLISH.values()).search("radio gateway packets", mode="legacy")
+    assert legacy.hits == plain.hits
+    assert "radio gateway packets" not in endpoint.texts
+
+
+async def test_only_the_facets_that_match_are_named(endpoint):
+    mixed = lesson("mixed", "Stir the risotto slowly.", attempt=PUPPY, context="Taxes are due.")
+    async with running(endpoint.settings, [mixed]) as retrieval:
+        [hit] = (await retrieval.search("exercise for dogs", mode=HYBRID)).hits
+    assert (hit.matched_facets, hit.basis) == (("approach",), "semantic_similarity")
+
+
+async def test_an_exact_identifier_comes_first_and_an_unknown_one_finds_nothing(endpoint):
+    runs = [lesson(f"run{n}", f"EXP{n} lost throughput") for n in (110, 111)]
+    exact = lesson("exact", PUPPY, evidence="Seen in EXP11")
+    async with running(endpoint.settings, [*runs, exact]) as retrieval:
+        assert await found(retrieval, "EXP11", HYBRID) == ["exact"]
+        assert (await found(retrieval, "EXP11 lost throughput", HYBRID))[0] == "exact"
+        assert await found(retrieval, "EXP112", HYBRID) == []
+
+
+async def test_unrelated_queries_find_nothing(endpoint):
+    async with running(endpoint.settings) as retrieval:
+        for query in ("how to bake bread", "medieval French poetry", "?!", ""):
+            assert await found(retrieval, query, HYBRID) == []
+
+
+async def test_the_end_of_a_long_field_is_found(endpoint):
+    long = "The switch was rebooted and the links came back. " * 130 + f"{PUPPY} " * 25
+    async with running(endpoint.settings, [lesson("long", long), *ENGLISH.values()]) as retrieval:
+        assert await found(retrieval, "exercise for dogs", HYBRID) == ["long"]
+
+
+@given(st.text(min_size=1, max_size=2000) | st.text("ab .\n가", min_size=300, max_size=2000))
+def test_passages_lose_no_text(text):
+    assert "".join("".join(passages(text, 32)).split()) == "".join(text.split())
+
+
+async def test_only_facet_fields_and_the_query_reach_the_provider(endpoint):
+    embedded = [name for names in FACETS.values() for name in names]
+    fields = {name: f"{name}text" for name in (*embedded, "title", "evidence", "author")}
+    whole = {"id": "whole", **fields, "citations": [{"citation": "citationtext"}]}
+    async with running(endpoint.settings, [whole]) as retrieval:
+        await retrieval.search("querytext", mode=HYBRID)
+    expected = [f"{name}text" for name in (*embedded, "query")]
+    assert sorted(" ".join(endpoint.texts).split()) == sorted(expected)
+
+
+async def test_an_edit_embeds_only_its_facet_and_is_found_by_words_meanwhile(endpoint):
+    original = ENGLISH["gpu_leak"]
+    async with running(endpoint.settings) as retrieval:
+        before = await retrieval.search(PARAPHRASE, mode=HYBRID)
+        endpoint.texts.clear()
+        retrieval.apply([{**original, "title": "Renamed", "observation": PUPPY}], [])
+        assert retrieval.health()["status"] == "stale"
+        await reaches(retrieval, "ready")
+        assert endpoint.texts == [PUPPY]
+        assert await found(retrieval, "exercise for dogs", HYBRID) == ["gpu_leak"]
+
+        retrieval.apply([original], [])
+        assert await found(retrieval, "exercise for dogs", HYBRID) == []
+        await reaches(retrieval, "ready")
+        assert await retrieval.search(PARAPHRASE, mode=HYBRID) == before
+
+        retrieval.apply([lesson("reuses_slot", "-")], ["gpu_leak"])
+        assert {"gpu_leak", "reuses_slot"}.isdisjoint(await found(retrieval, PARAPHRASE, HYBRID))
+
+
+async def test_a_lesson_without_vectors_is_found_by_its_words(endpoint):
+    retrieval = indexed(*ENGLISH.values(), **endpoint.settings)
+    async with retrieval.running():
+        await reaches(retrieval, "ready")
+        retrieval.apply([{"id": "bare", "title": "The radio gateway firmware"}], [])
+        ranking = await retrieval.search("radio gateway firmware", mode=HYBRID)
+    [hit] = [hit for hit in ranking.hits[:2] if hit.id == "bare"]
+    assert (hit.basis, hit.matched_facets) == ("lexical_overlap", ())
+
+
+async def test_a_reset_rebuilds_and_order_of_arrival_does_not_matter(endpoint):
+    async with running(endpoint.settings) as retrieval:
+        before = await retrieval.search("slow jobs in a queue", mode=HYBRID)
+        retrieval.clear()
+        assert await found(retrieval, "slow jobs in a queue", HYBRID) == []
+        assert retrieval.health()["status"] == "building"
+        retrieval.apply(reversed(ENGLISH.values()), [])
+        retrieval.caught_up()
+        await reaches(retrieval, "ready")
+        assert await retrieval.search("slow jobs in a queue", mode=HYBRID) == before
+
+
+async def test_answers_in_the_other_language_are_not_buried():
+    settings = {
+        "S3RM_EMBEDDING_PROVIDER": "local",
+        "S3RM_EMBEDDING_MODEL": MULTILINGUAL_MINILM.name,
+        "S3RM_EMBEDDING_MODEL_DIR": str(model_folder(MULTILINGUAL_MINILM.name)),
+        "S3RM_EMBEDDING_TIMEOUT_SECONDS": "60",
+    }
+    async with running(settings, LESSONS.values()) as retrieval:
+        korean = await found(retrieval, "정전 뒤에 무선 센서가 서버에 다시 접속하지 못한다", HYBRID)
+        english = await found(retrieval, "video thumbnails arrive late", HYBRID)
+    assert (korean[0], english[0]) == ("sensor_herd", "video_blocking")
