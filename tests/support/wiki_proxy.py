@@ -19,6 +19,7 @@ class WikiProxy:
         self.url = ""
         self.calls = Counter()
         self.faults = {}
+        self.on_request = lambda request: None
 
     def once(self, call, fault):
         """A fault takes `forward`, which calls the wiki, and returns the reply or None."""
@@ -50,6 +51,7 @@ class WikiProxy:
     def respond(self, request, body):
         call = parse_qs(body.decode()).get("action", ["changes"])[0]
         self.calls[call] += 1
+        self.on_request(request)
 
         def forward(**changed_headers):
             with closing(HTTPConnection(self._wiki, timeout=120)) as wiki:
