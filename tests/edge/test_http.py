@@ -8,7 +8,7 @@ import time
 import pytest
 
 from s3rm.admin import services
-from support.mcp import HTTP, bearer, draft, post_rpc, post_tool, word
+from support.mcp import HTTP, bearer, draft, post_draft, post_rpc, post_tool, word
 from support.stack import free_ports
 
 PUBLIC = "https://memory.example.org"
@@ -37,25 +37,22 @@ def refusals(adapter, reason):
     return float(metrics.split(f's3rm_refused_requests_total{{reason="{reason}"}} ')[1].split()[0])
 
 
-def create(url, **options):
-    outcome = post_tool(url, "create_lesson_draft", {"draft": draft()}, **options)
-    return outcome.get("status") or outcome["code"]
-
-
 def test_reading_is_open_and_writing_needs_the_token(public, stack):
     before = refusals(public, "authentication")
     token_hash = stack.setting("S3RM_MCP_TOKEN_SHA256")
     for headers in ({}, bearer("wrong"), bearer(token_hash), {"Authorization": stack.token}):
         assert "items" in post_tool(public.mcp_url, "search_lessons", {}, headers=headers)
-        assert create(public.mcp_url, headers=headers) == "unauthorized"
+        assert post_draft(public.mcp_url, headers=headers) == "unauthorized"
     assert refusals(public, "authentication") == before + 4
-    assert create(public.mcp_url, headers={"Authorization": f"bearer {stack.token}"}) == "applied"
+    assert (
+        post_draft(public.mcp_url, headers={"Authorization": f"bearer {stack.token}"}) == "applied"
+    )
 
 
 def test_a_header_cannot_disguise_a_write_as_a_read(public):
     call = {"name": "create_lesson_draft", "arguments": {"draft": draft()}}
     disguise = {"Mcp-Name": "search_lessons"}
-    assert create(public.mcp_url, headers=disguise) == "unauthorized"
+    assert post_draft(public.mcp_url, headers=disguise) == "unauthorized"
     reply = post_rpc(public.mcp_url, "tools/call", call, stateless=True, headers=disguise)
     assert reply.status_code == 400
 
@@ -133,7 +130,7 @@ def test_no_secret_query_or_text_reaches_logs_health_or_metrics(public, stack):
         post_rpc(public.mcp_url, "tools/call", {"name": mark}, **options)
         post_rpc(public.mcp_url, "initialize", {"protocolVersion": [mark]}, **options)
         post_rpc(public.mcp_url, mark, **options)
-    create(public.mcp_url, headers=bearer(mark))
+    post_draft(public.mcp_url, headers=bearer(mark))
     HTTP.get(f"{public.url}/{mark}?q={mark}", headers={"Origin": mark})
     HTTP.get(public.url, headers={"Authorization": mark * 1000})
     HTTP.post(f"{public.internal_url}/candidates", json={"query": mark})
@@ -179,12 +176,12 @@ def test_a_rotated_token_takes_over_at_once_and_after_a_restart(new_stack):
     stack = new_stack()
     tokens = [stack.token, *(stack.s3rm("token", "rotate").stdout.strip() for _ in range(2))]
     expected = ["unauthorized", "unauthorized", "applied"]
-    assert [create(stack.mcp_url, headers=bearer(each)) for each in tokens] == expected
+    assert [post_draft(stack.mcp_url, headers=bearer(each)) for each in tokens] == expected
     call = ("create_lesson_draft", {"draft": draft()})
     first = post_tool(stack.mcp_url, *call, headers=bearer(tokens[-1]))
     stack.stop()
     assert stack.start().token == tokens[-1]
-    assert [create(stack.mcp_url, headers=bearer(each)) for each in tokens] == expected
+    assert [post_draft(stack.mcp_url, headers=bearer(each)) for each in tokens] == expected
     again = post_tool(stack.mcp_url, *call, headers=bearer(tokens[-1]))
     assert (again["status"], again["applied_revision_id"]) == (
         "replayed",

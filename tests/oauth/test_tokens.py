@@ -5,15 +5,13 @@ import pytest
 from s3rm.oauth.grants import MAX_GRANTS_PER_LOGIN, GrantStore
 from s3rm.oauth.provider import REQUEST_BURST
 from support.github import CLIENT_SECRET
-from support.mcp import HTTP, bearer, draft, post_tool
+from support.mcp import HTTP, bearer, post_draft
 from support.oauth import OAuthClient
 from support.stack import free_ports, wait_for
 
 
 def create(url, tokens):
-    headers = bearer(tokens["access_token"])
-    outcome = post_tool(url, "create_lesson_draft", {"draft": draft()}, headers=headers)
-    return outcome.get("status") or outcome["code"]
+    return post_draft(url, headers=bearer(tokens["access_token"]))
 
 
 def test_a_code_needs_its_verifier_client_redirect_and_resource(client, server):

@@ -183,7 +183,7 @@ def revision(written, **changes):
     }
 
 
-def post_rpc(url, method, params=None, *, stateless=False, headers=None, request_id=1):
+def post_rpc(url, method, params=None, *, stateless=False, headers=None, request_id=1, http=HTTP):
     """One bare HTTP request, for what the official client will not send or does not show."""
     params, headers = dict(params or {}), {"Content-Type": "application/json", **(headers or {})}
     if stateless:
@@ -199,7 +199,7 @@ def post_rpc(url, method, params=None, *, stateless=False, headers=None, request
             **headers,
         }
     body = json.dumps({"jsonrpc": "2.0", "id": request_id, "method": method, "params": params})
-    return HTTP.post(url, content=body, headers=headers)
+    return http.post(url, content=body, headers=headers)
 
 
 def post_tool(url, tool, arguments, **options):
@@ -211,3 +211,12 @@ def post_tool(url, tool, arguments, **options):
 
 def bearer(token):
     return {"Authorization": f"Bearer {token}"}
+
+
+def post_draft(url, **options):
+    """Tries to create a Lesson, and gives the status or the error's code."""
+    return outcome_of(post_tool(url, "create_lesson_draft", {"draft": draft()}, **options))
+
+
+def outcome_of(reply):
+    return reply.get("status") or reply["code"]

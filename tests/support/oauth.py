@@ -4,6 +4,7 @@ import base64
 import hashlib
 import re
 import secrets
+from contextlib import nullcontext
 from html import unescape
 from urllib.parse import parse_qsl, urlencode, urljoin, urlsplit
 
@@ -39,22 +40,22 @@ def callback_url(browser, url):
     return unescape(re.search('href="(.*?)"', at_github.text)[1])
 
 
-def browse(url):
+def browse(url, open_browser=None):
     """Where the browser is sent at the end."""
-    with new_browser() as browser:
+    with nullcontext(open_browser) if open_browser else new_browser() as browser:
         return browser.get(callback_url(browser, url)).headers["Location"]
 
 
-def register(base_url, **metadata):
-    return HTTP.post(
+def register(base_url, http=HTTP, **metadata):
+    return http.post(
         f"{base_url}/oauth/register", json={"redirect_uris": [REDIRECT_URI], **metadata}
     )
 
 
 class OAuthClient:
-    def __init__(self, base_url, client_id=None, **metadata):
-        self.base_url = base_url
-        self.registration = {} if client_id else register(base_url, **metadata).json()
+    def __init__(self, base_url, client_id=None, http=None, **metadata):
+        self.base_url, self._browser, self._http = base_url, http, http or HTTP
+        self.registration = {} if client_id else register(base_url, self._http, **metadata).json()
         self.client_id = client_id or self.registration["client_id"]
         self.verifier = secrets.token_urlsafe(48)
 
@@ -73,11 +74,11 @@ class OAuthClient:
         return f"{self.base_url}/oauth/authorize?{urlencode(query)}"
 
     def outcome(self, **changes):
-        return query_of(browse(self.authorize_url(**changes)))
+        return query_of(browse(self.authorize_url(**changes), self._browser))
 
     def post(self, path, auth=None, **form):
         form = {"client_id": self.client_id, **form}
-        return HTTP.post(f"{self.base_url}/oauth/{path}", data=form, auth=auth).json()
+        return self._http.post(f"{self.base_url}/oauth/{path}", data=form, auth=auth).json()
 
     def redeem(self, code, **changes):
         form = {"code": code, "code_verifier": self.verifier, "redirect_uri": REDIRECT_URI}

@@ -5,7 +5,15 @@ from collections import Counter
 
 import pytest
 
-from support.mcp import connect, draft, evidence, revision, verification, word
+from support.mcp import (
+    connect,
+    draft,
+    evidence,
+    outcome_of,
+    revision,
+    verification,
+    word,
+)
 
 pytestmark = pytest.mark.anyio
 
@@ -69,7 +77,7 @@ async def test_eight_racing_revisions_have_one_winner(agent):
     created = await agent.create()
     requests = [revision(created, title=f"Racer {index}") for index in range(8)]
     replies = await asyncio.gather(*(agent.attempt("revise_lesson", revision=r) for r in requests))
-    outcomes = [reply.get("status") or reply["code"] for reply in replies]
+    outcomes = [outcome_of(reply) for reply in replies]
     assert Counter(outcomes) == {"applied": 1, "revision_conflict": 7}
     read = await agent.get(created["lesson_id"])
     assert read["lesson"]["title"] == f"Racer {outcomes.index('applied')}"

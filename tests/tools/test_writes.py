@@ -4,7 +4,15 @@ import re
 
 import pytest
 
-from support.mcp import draft, evidence, receipt, revision, verification, word
+from support.mcp import (
+    draft,
+    evidence,
+    outcome_of,
+    receipt,
+    revision,
+    verification,
+    word,
+)
 
 pytestmark = pytest.mark.anyio
 
@@ -15,7 +23,7 @@ async def refused_draft(agent, **changes):
 
 async def revised(agent, written, **changes):
     outcome = await agent.attempt("revise_lesson", revision=revision(written, **changes))
-    return outcome.get("status") or outcome["code"]
+    return outcome_of(outcome)
 
 
 async def test_an_existing_lesson_is_never_overwritten(agent):
