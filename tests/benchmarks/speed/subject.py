@@ -1,0 +1,88 @@
+"""A loaded installation, and one light HTTP client for both its wiki and its tools."""
+
+import json
+import re
+import statistics
+import subprocess
+import time
+from collections import defaultdict
+
+from benchmarks.speed import corpus
+from support.mcp import bearer
+
+
+async def medians(probes, rounds):
+    """Milliseconds. The probes take turns, so that a busy moment slows them all alike."""
+    samples = defaultdict(list)
+    for turn in range(rounds + 3):
+        for name, probe in probes.items():
+            began = time.perf_counter()
+            own_time = await probe(turn)
+            samples[name].append((own_time or time.perf_counter() - began) * 1000)
+    return {name: statistics.median(times[3:]) for name, times in samples.items()}
+
+
+def load(stack, size):
+    """Imports what is missing, and finishes the jobs that would otherwise run while we measure."""
+    installation = stack.installation
+    options = {"env": installation.wiki_environment(), "text": True, "check": True}
+    lines = "".join(json.dumps(corpus.lesson(number)) + "\n" for number in range(size))
+    command = installation.maintenance_command("importLessons")
+    reports = subprocess.run(command, input=lines, stdout=subprocess.PIPE, **options).stdout
+    assert {json.loads(line)["status"] for line in reports.splitlines()} <= {"created", "exists"}
+    while int(stack.maintenance("showJobs", check=True).stdout):
+        time.sleep(5)
+
+
+class Subject:
+    def __init__(self, stack, size, http):
+        self.stack, self.size, self.http = stack, size, http
+        self._csrf = None
+
+    def number(self, turn):
+        """Spreads the turns over the Lessons, in both languages."""
+        return (turn * 7919 + 1) % self.size
+
+    async def api(self, method="GET", **params):
+        where = "params" if method == "GET" else "data"
+        arguments = {where: {**params, "format": "json", "formatversion": "2"}}
+        async with self.http.request(
+            method, f"{self.stack.wiki_url}/api.php", **arguments
+        ) as reply:
+            document = await reply.json()
+        assert "error" not in document, document
+        return document
+
+    async def tool(self, name, **arguments):
+        params = {"name": name, "arguments": arguments}
+        request = {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": params}
+        async with self.http.post(
+            self.stack.mcp_url, json=request, headers=bearer(self.stack.token)
+        ) as reply:
+            result = (await reply.json())["result"]
+        assert not result.get("isError"), result
+        return result["structuredContent"]
+
+    async def page(self, lesson_id):
+        query = {"prop": "revisions", "rvprop": "content", "rvslots": "main"}
+        reply = await self.api(action="query", titles=f"Lesson:{lesson_id}", **query)
+        return reply["query"]["pages"][0]["revisions"][0]["slots"]["main"]["content"]
+
+    async def token(self, kind):
+        reply = await self.api(action="query", meta="tokens", type=kind)
+        return reply["query"]["tokens"][f"{kind}token"]
+
+    async def log_in(self):
+        account = {"lgname": self.stack.admin_user, "lgpassword": self.stack.admin_password}
+        await self.api("POST", action="login", lgtoken=await self.token("login"), **account)
+        self._csrf = await self.token("csrf")
+
+    async def edit(self, lesson_id, text):
+        title = f"Lesson:{lesson_id}"
+        reply = await self.api("POST", action="edit", title=title, text=text, token=self._csrf)
+        assert "newrevid" in reply["edit"], reply
+
+    async def wiki_calls(self, call):
+        async with self.http.get(f"{self.stack.internal_url}/metrics") as reply:
+            found = re.search(rf'wiki_calls_total{{call="{call}"}} (\S+)', await reply.text())
+        return float(found[1]) if found else 0
