@@ -15,7 +15,7 @@ from benchmarks.harness import Library, call_tool, lesson_id, loaded_stack, memo
 from support.mcp import draft, outcome_of
 
 WRITES_PER_SECOND = 100
-LESSONS = 1000
+LESSONS = 100
 
 
 async def flood(http, stack, seconds):

@@ -7,7 +7,8 @@ import pytest
 
 from s3rm.admin import probes
 from s3rm.server.admission import MAX_BUCKETS, RateLimiter
-from support.mcp import HTTP, bearer, draft, post_tool
+from s3rm.server.bodies import MAX_BYTES_HELD
+from support.mcp import HTTP, bearer, draft, post_rpc, post_tool
 from support.stack import wait_for
 from support.wiki_proxy import wiki_proxy
 
@@ -96,3 +97,22 @@ def test_a_stalled_wiki_ends_in_an_answer(stack, proxy):
             assert post_tool(adapter.mcp_url, "search_lessons", {})["code"] == "unavailable"
             assert write.result()["code"] == "outcome_unknown"
         wait_for(lambda: "items" in post_tool(adapter.mcp_url, "search_lessons", {}), "recovery")
+
+
+def test_large_requests_share_an_allowance_that_spares_small_ones(stack, proxy):
+    fitting = MAX_BYTES_HELD // 1_000_000
+
+    def search(query):
+        call = {"name": "search_lessons", "arguments": {"query": query}}
+        return post_rpc(adapter.mcp_url, "tools/call", call).status_code
+
+    with (
+        stack.adapter(S3RM_WIKI_URL=proxy.url, S3RM_WIKI_TIMEOUT_SECONDS=120) as adapter,
+        ThreadPoolExecutor(fitting + 1) as pool,
+    ):
+        with proxy.holding("changes"):
+            searches = [pool.submit(search, " " * 1_000_000) for _ in range(fitting + 1)]
+            assert next(as_completed(searches)).result() == 503
+            assert post_rpc(adapter.mcp_url, "ping").status_code == 200
+        assert {each.result() for each in searches} == {200, 503}
+        assert search(" " * 1_000_000) == 200

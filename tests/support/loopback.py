@@ -13,7 +13,7 @@ class _Server(ThreadingHTTPServer):
 
 
 @contextmanager
-def serving(respond, tls=None):
+def serving(respond, tls=None, port=0):
     """Yields the port. `respond(request, body)` gives (status, headers, body); None hangs up."""
 
     class Handler(BaseHTTPRequestHandler):
@@ -30,7 +30,7 @@ def serving(respond, tls=None):
 
         do_GET = do_POST = do_DELETE = do_CONNECT = answer  # noqa: N815 (the library's names)
 
-    with _Server(("127.0.0.1", 0), Handler) as server:
+    with _Server(("127.0.0.1", port), Handler) as server:
         if tls:
             server.socket = tls.wrap_socket(server.socket, server_side=True)
         threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()

@@ -77,8 +77,8 @@ def answer_503(forward):
 
 
 @contextmanager
-def wiki_proxy(wiki_url):
+def wiki_proxy(wiki_url, port=0):
     proxy = WikiProxy(wiki_url)
-    with serving(proxy.respond) as port:
-        proxy.url = f"http://127.0.0.1:{port}{urlsplit(wiki_url).path}"
+    with serving(proxy.respond, port=port) as bound:
+        proxy.url = f"http://127.0.0.1:{bound}{urlsplit(wiki_url).path}"
         yield proxy

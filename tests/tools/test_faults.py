@@ -7,6 +7,7 @@ import pytest
 from anyio.to_thread import run_sync
 
 from support.mcp import HTTP, connect, draft, evidence, word
+from support.stack import free_ports
 from support.wiki_proxy import answer_503, drop_reply, drop_request, wiki_proxy
 
 pytestmark = pytest.mark.anyio
@@ -160,3 +161,18 @@ async def test_a_wrong_secret_stores_nothing_and_points_to_the_operator(stack, s
             error = await agent.error("create_lesson_draft", draft=given)
             assert (error["code"], "operator" in error["message"]) == ("unavailable", True)
             assert await agent.search(given["lesson_id"]) == []
+
+
+async def test_an_adapter_outlives_a_wiki_that_refuses_connections(stack):
+    port, given = free_ports(), draft()
+    with stack.adapter(wait="/livez", S3RM_WIKI_URL=f"http://127.0.0.1:{port}") as adapter:
+        async with connect(adapter.mcp_url, stack.token) as agent:
+            for status in ("applied", "replayed"):
+                refused = await agent.error("create_lesson_draft", draft=given)
+                assert refused["code"] == "unavailable"
+                assert (await agent.error("search_lessons"))["code"] == "unavailable"
+                with wiki_proxy(stack.wiki_url, port):
+                    assert (await agent.call("create_lesson_draft", draft=given))[
+                        "status"
+                    ] == status
+                    assert await agent.search(given["lesson_id"]) == [given["lesson_id"]]

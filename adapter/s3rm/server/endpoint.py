@@ -59,8 +59,9 @@ class Endpoint:
         caller = self._access.identify(request)
         if request.method != "POST":
             raise refusal(405, "invalid_request", "Send MCP requests by POST.", {"Allow": "POST"})
-        body, request_id, arguments = _take_arguments(await self._bodies.read(request))
-        status, headers, reply = await self._exchange(request, body, Call(caller, arguments))
+        async with self._bodies.holding(request) as received:
+            body, request_id, arguments = _take_arguments(bytes(received))
+            status, headers, reply = await self._exchange(request, body, Call(caller, arguments))
         if b"\\u" in reply:
             # The SDK escapes Korean on one of its paths, which doubles its size.
             reply = compact(json.loads(reply)).encode()

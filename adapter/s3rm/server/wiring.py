@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager, suppress
+from contextlib import asynccontextmanager
 
 import aiohttp
 from aiohttp.abc import AbstractCookieJar
@@ -19,8 +19,8 @@ from s3rm.tools.similar import SimilarLessons
 from s3rm.tools.tool import Services
 from s3rm.wiki.addresses import LessonAddresses
 from s3rm.wiki.feed import ChangeFeed
-from s3rm.wiki.http import USER_AGENT, NoAnswerError
-from s3rm.wiki.session import AgentSession, LoginRefusedError
+from s3rm.wiki.http import USER_AGENT
+from s3rm.wiki.session import AgentSession
 from s3rm.wiki.writer import Writer
 
 
@@ -41,9 +41,7 @@ async def running_services(env: Environment, settings: Settings) -> AsyncIterato
         session = AgentSession(
             logged_in, settings.wiki_url, settings.wiki_username, settings.bot_password
         )
-        tasks = [asyncio.create_task(follower.run())]
-        if not settings.read_only:
-            tasks.append(asyncio.create_task(_log_in_early(session)))
+        following = asyncio.create_task(follower.run())
         try:
             yield Services(
                 addresses=LessonAddresses(settings.wiki_public_url, settings.wiki_url),
@@ -56,9 +54,8 @@ async def running_services(env: Environment, settings: Settings) -> AsyncIterato
                 writer=Writer(session, settings.hmac_key),
             )
         finally:
-            for task in tasks:
-                task.cancel()
-            await asyncio.wait(tasks)
+            following.cancel()
+            await asyncio.wait([following])
 
 
 def _http(settings: Settings, cookies: AbstractCookieJar) -> aiohttp.ClientSession:
@@ -69,9 +66,3 @@ def _http(settings: Settings, cookies: AbstractCookieJar) -> aiohttp.ClientSessi
             total=settings.wiki_timeout, sock_connect=settings.wiki_timeout / 2
         ),
     )
-
-
-async def _log_in_early(session: AgentSession) -> None:
-    """Spares the first write the wait, and shows a wrong password in the log at once."""
-    with suppress(NoAnswerError, LoginRefusedError):
-        await session.token()

@@ -13,8 +13,8 @@ from s3rm.wiki.http import USER_AGENT, NoAnswerError, exchange
 
 _BOT_APP_ID = "s3rm"
 _SESSION_LOST = ("assertuserfailed", "badtoken", "notloggedin")
-# Repeated wrong passwords would make MediaWiki throttle the account.
-_PAUSE_AFTER_REFUSAL_SECONDS = 60
+# One refusal can be a bootstrap at work. Many would make MediaWiki throttle the account.
+_FIRST_PAUSE_SECONDS, _LATER_PAUSE_SECONDS = 2, 75
 
 log = logging.getLogger(__name__)
 
@@ -47,7 +47,7 @@ class AgentSession:
         """Posts as the agent, never anonymously."""
         token = ""
         for _ in range(2):
-            token = await self.token(expired=token)
+            token = await self._fresh_token(expired=token)
             reply: Json = await self._api.post(
                 action=action, **parameters, **{"assert": "user"}, token=token
             )
@@ -55,7 +55,7 @@ class AgentSession:
                 return reply
         raise NoAnswerError("the wiki keeps no session", sent=False)
 
-    async def token(self, *, expired: str = "") -> str:
+    async def _fresh_token(self, *, expired: str) -> str:
         """The CSRF token. Concurrent callers share one login, and its failure."""
         failed_before = self._failed_logins
         async with self._logging_in:
@@ -82,11 +82,13 @@ class AgentSession:
         )
         result = reply["login"]["result"]
         if result == "Failed":
-            self._no_login_before = time.monotonic() + _PAUSE_AFTER_REFUSAL_SECONDS
+            pause = _LATER_PAUSE_SECONDS if self._no_login_before else _FIRST_PAUSE_SECONDS
+            self._no_login_before = time.monotonic() + pause
             log.error("The wiki refused S3RM_WIKI_USERNAME and S3RM_WIKI_BOT_PASSWORD.")
             raise LoginRefusedError
         if result != "Success":
             raise NoAnswerError(result)
+        self._no_login_before = 0.0
         return await self._fetch_token("csrf")
 
     async def _fetch_token(self, kind: str) -> str:
