@@ -87,6 +87,11 @@ final class FormHooks {
 		}
 	}
 
+	/** After a session has ended, Page Forms would disable the button that saves the text once it is back. */
+	public function onPageForms__UserCanEditPage( $page, &$showEnabled ): void {
+		$showEnabled = $showEnabled || $this->ui?->context->getRequest()->getCheck( 'wpSave' );
+	}
+
 	public function onPageForms__EditFormInitialText( &$text ): void {
 		if ( $this->opened?->lesson && $text !== '' ) {
 			$text = PageWriter::write( Lesson::fromArray( Typed::of( $this->opened->lesson ) ) );
@@ -116,17 +121,20 @@ final class FormHooks {
 	}
 
 	public function onPageForms__WritePageData( $form, $page, &$text ): void {
-		if ( !$this->ui || !$this->ui->context->getAuthority()->probablyCan( 'edit', $page ) ) {
+		if ( !$this->ui ) {
 			return;
 		}
 		try {
+			$user = $this->ui->context->getUser();
+			$request = $this->ui->context->getRequest();
+			if ( !$user->matchEditToken( $request->getVal( 'wpEditToken' ) ?? $request->getVal( 'token' ) ) ) {
+				throw Refusal::of( 'unauthorized', 'session', 'page' );
+			}
 			$text = $this->failure ? throw $this->failure : $this->complete( $page->getDBkey(), $text );
 		} catch ( Refusal | Conflict $failure ) {
 			$this->failure = $failure;
 			// Page Forms then shows the form again with what was typed.
-			throw new RuntimeException( wfEscapeWikiText(
-				$failure instanceof Refusal ? RefusalMessage::describe( $failure ) : $this->ui->text( 'conflict' )
-			) );
+			throw new RuntimeException( wfEscapeWikiText( $failure->getMessage() ) );
 		}
 	}
 

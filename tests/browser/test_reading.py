@@ -1,0 +1,102 @@
+import pytest
+from playwright.sync_api import expect
+
+from support.browser import AWKWARD, AWKWARD_LINE
+from support.mcp import evidence, receipt, word
+from support.wiki import Wiki, short_page
+
+
+def test_the_page_leads_with_the_lesson_and_shows_code_as_code(researcher, agent):
+    log = "if [[ -f a ]]; then\n\n    echo `date` <b>\nfi"
+    written = agent.create(reusable_lesson=f"Run `a | b` first.\n```sh\n{log}\n```\nThen ``` wait.")
+    researcher.read(written["lesson_id"])
+    page = researcher.page
+    assert page.locator(".s3rm-lesson h2").all_text_contents() == [
+        "What to remember",
+        "When it holds",
+        "How we learned it",
+        "Evidence",
+        "Related Lessons",
+    ]
+    assert page.locator(".s3rm-lead code").all_text_contents() == ["a | b", log]
+    assert page.locator(".s3rm-lead p").nth(1).text_content() == "Then ``` wait."
+    expect(page.locator(".s3rm-lead")).to_contain_text("Low confidence")
+    assert page.locator("#p-views a:visible").all_inner_texts()[:3] == [
+        "Read",
+        "Edit",
+        "View history",
+    ]
+
+
+def test_relations_show_at_both_ends_without_a_purge(visitor, agent, site):
+    old, new = agent.create()["lesson_id"], agent.create(title=AWKWARD_LINE)["lesson_id"]
+    page = visitor.page
+    visitor.read(old)
+    expect(page.locator(".s3rm-banner")).to_have_count(0)
+    agent.link(new, "supersedes", old, note=AWKWARD)
+    visitor.read(old)
+    expect(page.locator(".s3rm-banner.s3rm-flag-superseded a")).to_have_text(AWKWARD_LINE)
+    assert page.text_content(".s3rm-incoming .s3rm-prose") == AWKWARD
+
+    with page.expect_navigation():
+        page.locator(".s3rm-graph a").press("Enter")
+    expect(page.locator("h1")).to_have_text(AWKWARD_LINE)
+    Wiki.admin(site).delete(old)
+    visitor.read(new)
+    expect(page.locator(".s3rm-outgoing")).to_contain_text(f"{old} (missing)")
+
+
+def test_banners_and_verdicts_follow_the_receipts(visitor, agent, person):
+    checked = evidence(verification=receipt(outcome="contradicts"))
+    lesson_id = agent.create(initial_evidence=checked)["lesson_id"]
+    person.replace(lesson_id, "confidence=low", "confidence=high")
+    visitor.read(lesson_id)
+    page = visitor.page
+    expect(page.locator(".s3rm-banner strong")).to_have_text(["Contradicted", "Unbacked"])
+    expect(page.locator(".s3rm-evidence > .s3rm-row").first).to_contain_text("has changed since")
+
+    person.replace(lesson_id, "Run log 7", "Run log 8")
+    visitor.read(lesson_id)
+    expect(page.locator(".s3rm-evidence .s3rm-badge").first).to_have_text("Not verified")
+    page.locator(".s3rm-receipts summary").press("Enter")
+    expect(page.get_by_text("The evidence was corrected after this check")).to_be_visible()
+
+
+def test_a_damaged_page_says_so_and_opens_in_the_raw_editor(researcher, site):
+    lesson_id = word()
+    text = short_page(reusable_lesson="Never shown", confidence="certain")
+    dump = f"""<mediawiki version="0.11"><page><title>Lesson:{lesson_id}</title><revision>
+        <timestamp>2020-01-01T00:00:00Z</timestamp><contributor><ip>127.0.0.1</ip></contributor>
+        <text>{text}</text></revision></page></mediawiki>"""
+    site.maintenance("importDump", "--no-updates", stdin=dump, check=True)
+    researcher.read(lesson_id)
+    expect(researcher.page.locator(".s3rm-damaged")).to_contain_text("confidence")
+    expect(researcher.page.locator("#mw-content-text")).not_to_contain_text("Never shown")
+    researcher.follow(researcher.page.locator("#ca-edit a"))
+    assert "Never shown" in researcher.page.input_value("#wpTextbox1")
+    researcher.visit("Special:Lessons", state="damaged")
+    assert lesson_id in researcher.results()
+    Wiki.admin(site).delete(lesson_id)
+
+
+@pytest.mark.parametrize("language", ["en", "ko"])
+def test_every_screen_is_translated_and_fits_a_phone(researcher, agent, language):
+    wide = f"```\n{'x' * 300}\n```\n{'y' * 300}"
+    source = evidence(evidence_id="e", url="https://example.org/" + "z" * 300, note=wide)
+    lesson_id = agent.create(observation=wide, title="w" * 200, initial_evidence=source)["lesson_id"]
+    agent.link(lesson_id, "depends_on", agent.create()["lesson_id"])
+    researcher.page.set_viewport_size({"width": 360, "height": 740})
+    form = f"Special:EditLesson/{lesson_id}"
+    for title, query in [
+        ("Main Page", {}),
+        ("Special:Lessons", {"q": lesson_id}),
+        (f"Lesson:{lesson_id}", {}),
+        ("Special:EditLesson", {}),
+        (form, {}),
+        (form, {"part": "verification", "entry": "e"}),
+    ]:
+        researcher.visit(title, uselang=language, **query)
+        text = researcher.page.inner_text("#content")
+        assert "⧼" not in text
+        assert ("메모" if language == "ko" else "Lesson") in text
+        assert researcher.fits_the_window(), title

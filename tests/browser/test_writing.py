@@ -1,0 +1,186 @@
+import json
+
+from playwright.sync_api import expect
+
+from support.browser import AWKWARD, AWKWARD_LINE
+from support.mcp import evidence, receipt, word
+from support.wiki import PROSE
+
+TOKEN = "ghp_" + "a1B2" * 9
+
+
+def test_a_visitor_logs_in_and_writes_a_lesson_with_three_fields(visitor, site, agent):
+    mark = word()
+    visitor.visit("Main Page")
+    visitor.follow(visitor.page.locator(".s3rm-search").get_by_role("link", name="New Lesson"))
+    visitor.log_in(site.admin_user, site.admin_password)
+    visitor.page.wait_for_selector("form.s3rm-ready")
+    expect(visitor.page.locator("#pfForm")).to_have_count(int(visitor.page_forms))
+    expect(visitor.page.locator(".s3rm-notice")).to_contain_text("credentials")
+
+    visitor.page.get_by_label("Title").first.fill(f"메모리 {mark}")
+    visitor.page.get_by_label("What to remember").fill("Measure first.")
+    visitor.page.get_by_label("Medium").first.check()
+    expect(visitor.control("id")).to_have_attribute("placeholder", f"memori_{mark}")
+    visitor.save()
+
+    lesson = agent.get(f"memori_{mark}", "title", "author", "confidence", "citations")["lesson"]
+    assert lesson == {
+        "id": f"memori_{mark}",
+        "title": f"메모리 {mark}",
+        "author": site.admin_user,
+        "confidence": "medium",
+        "citations": [],
+    }
+
+
+def test_awkward_text_survives_a_refusal_the_save_and_reopening(researcher, agent, person):
+    lesson_id = word()
+    typed = dict.fromkeys(PROSE, AWKWARD) | {"title": AWKWARD_LINE}
+    source = evidence(citation=AWKWARD, note=AWKWARD, url="https://example.org/?a[num]=1&b=|")
+    researcher.start_new()
+    researcher.fill(**typed | {"attempt": TOKEN}, confidence="low", id=lesson_id.upper())
+    researcher.add_row("evidence", **source)
+
+    refusal = researcher.save_refused()
+    assert "What we tried" in refusal
+    assert TOKEN not in refusal
+    expect(researcher.control("attempt")).to_have_value(TOKEN)
+    researcher.fill(attempt=AWKWARD)
+    researcher.save()
+
+    lesson = agent.get(lesson_id, *PROSE, "citations", citation_detail="full")["lesson"]
+    assert {name: lesson[name] for name in PROSE} == typed
+    assert lesson["citations"][0].items() >= (source | {"added_by": person.name}).items()
+    page = researcher.page
+    assert page.text_content("[data-field=observation] .s3rm-prose") == AWKWARD
+    assert page.text_content("h1") == AWKWARD_LINE
+    assert page.locator(".s3rm-prose :not(p), #mw-normal-catlinks").count() == 0
+    assert page.evaluate("window.leaked") is None
+
+    researcher.start_editing(lesson_id)
+    assert {name: researcher.control(name).input_value() for name in PROSE} == typed
+    researcher.save()
+    assert len(person.history(lesson_id)) == 1
+
+
+def test_every_fault_is_named_by_its_label_and_nothing_is_cut(researcher):
+    researcher.start_new()
+    researcher.fill(title="t" * 201, reusable_lesson="가" * 8001, confidence="low", id=word())
+    researcher.add_row("evidence", **evidence(url="javascript:alert(1)"))
+    refusal = researcher.save_refused()
+    for fault in ("Title has 201", "What to remember has 8001", "Link must be an http"):
+        assert fault in refusal
+    expect(researcher.control("reusable_lesson")).to_have_value("가" * 8001)
+
+
+def test_a_bad_or_taken_id_is_refused_and_similar_lessons_are_offered(researcher, agent, person):
+    title = f"{word()} {word()} stalls forks"
+    first = agent.create(title=title, reusable_lesson=title)["lesson_id"]
+    assert agent.search(title)[0] == first
+    researcher.start_new()
+    researcher.fill(title=title, reusable_lesson=title, confidence="low", id="a|b [c]")
+    expect(researcher.page.locator(".s3rm-similar a").first).to_have_text(title)
+    assert "lower-case letters" in researcher.save_refused()
+    researcher.fill(id=first)
+    assert "already exists" in researcher.save_refused()
+    assert len(person.history(first)) == 1
+    researcher.fill(id="")
+    researcher.save()
+    assert len(agent.search(title.split()[0])) == 2
+
+
+def test_saving_an_agents_lesson_unchanged_makes_no_revision(researcher, agent, person):
+    checked = evidence(citation="two\nlines", verification=receipt(coverage=AWKWARD))
+    lesson_id = agent.create(context=AWKWARD, question="0", initial_evidence=checked)["lesson_id"]
+    agent.link(lesson_id, "refines", agent.create()["lesson_id"], note=AWKWARD)
+    researcher.start_editing(lesson_id)
+    receipts = researcher.page.locator(".s3rm-receipts")
+    expect(receipts).to_contain_text("run-7.log")
+    expect(receipts.locator("input, textarea, select")).to_have_count(0)
+    researcher.save()
+    assert len(person.history(lesson_id)) == 2
+
+
+def test_a_conflict_keeps_both_texts_however_often_it_is_saved(researcher, agent, person):
+    written = agent.create()
+    researcher.start_editing(written["lesson_id"])
+    agent.revise(written, observation="The agent's figure")
+    researcher.fill(observation=AWKWARD)
+    for _ in range(2):
+        assert "The agent's figure" in researcher.save_refused()
+        expect(researcher.control("observation")).to_have_value(AWKWARD)
+        expect(researcher.page.locator(".s3rm-conflict input")).to_have_count(0)
+    assert person.lesson(written["lesson_id"])["observation"] == "The agent's figure"
+
+
+def test_edits_that_do_not_meet_are_joined_only_when_asked(researcher, agent, person):
+    written = agent.create()
+    lesson_id = written["lesson_id"]
+    researcher.start_editing(lesson_id)
+    agent.revise(written, observation="The agent's figure")
+    agent.attach(lesson_id, citation="A second log")
+    researcher.fill(context="My conditions")
+    for _ in range(2):
+        assert "Edit conflict" in researcher.save_refused()
+    researcher.page.get_by_label("Keep their changes").check()
+    researcher.save()
+    lesson = person.lesson(lesson_id)
+    assert (lesson["observation"], lesson["context"]) == ("The agent's figure", "My conditions")
+    assert len(lesson["citations"]) == 2
+
+
+def test_an_ended_session_keeps_the_text(researcher, window, person):
+    lesson_id = word()
+    researcher.start_new()
+    researcher.fill(title="Kept", reusable_lesson=AWKWARD, confidence="low", id=lesson_id)
+    cookies = window.cookies()
+    window.clear_cookies()
+    researcher.submit()
+    expect(researcher.control("reusable_lesson")).to_have_value(AWKWARD)
+    assert person.record(lesson_id) is None
+    window.add_cookies(cookies)
+    # The form that came back was made for nobody, so the first save only renews it.
+    assert "session" in researcher.save_refused()
+    researcher.save()
+    assert person.lesson(lesson_id)["reusable_lesson"] == AWKWARD
+
+
+def test_a_lesson_at_every_limit_opens_saves_and_loses_nothing(researcher, site, person):
+    lesson_id = word()
+    pieces = [evidence(evidence_id=f"e{n}", citation=f"Log | {n}", note=AWKWARD) for n in range(100)]
+    pieces[0]["verification_basis"] = "not_recorded"
+    full = {
+        "id": lesson_id,
+        "title": "A full Lesson",
+        "reusable_lesson": "Before",
+        "confidence": "low",
+        "review_state": "approved",
+        "citations": pieces,
+        "verifications": [receipt(evidence_id=f"e{n % 100}") for n in range(300)],
+        "relations": [{"relation": "refines", "to_lesson": f"{lesson_id}_{n}"} for n in range(200)],
+    }
+    site.maintenance("importLessons", stdin=json.dumps(full))
+    before = person.lesson(lesson_id)
+    researcher.start_editing(lesson_id)
+    researcher.fill(reusable_lesson="After")
+    researcher.save()
+    expect(researcher.page.locator(".s3rm-evidence")).to_have_count(100)
+    after = person.lesson(lesson_id)
+    assert after == before | {"reusable_lesson": "After", "updated_at": after["updated_at"]}
+
+
+def test_history_diff_and_undo_read_as_fields(researcher, agent, person):
+    lesson_id = agent.create(context="a | b")["lesson_id"]
+    researcher.start_editing(lesson_id)
+    researcher.fill(context="a | b [[c]]")
+    researcher.save()
+    page = researcher.page
+    researcher.follow(page.locator("#ca-history a"))
+    expect(page.locator("#pagehistory")).to_contain_text("Changed: Conditions at the time")
+    researcher.follow(page.locator(".mw-history-undo a").first)
+    expect(page.locator(".diff-deletedline")).to_have_text("Conditions at the time: a | b [[c]]")
+    expect(page.locator("#wpTextbox1")).to_be_hidden()
+    researcher.save()
+    assert agent.get(lesson_id, "context")["lesson"]["context"] == "a | b"
+    assert len(person.history(lesson_id)) == 3
