@@ -19,17 +19,17 @@ _FOLDERS = [
 ]
 
 
-def wanted() -> list[Page]:
+def wanted(installation: Installation) -> list[Page]:
     files = [
         Page(prefix + file.stem.replace("_", " "), file.read_text(encoding="utf-8"), needs)
         for folder, prefix, needs in _FOLDERS
         for file in sorted((bundle.ROOT / folder).glob("*.wikitext"))
     ]
-    return files + help_pages.pages()
+    return files + help_pages.pages(installation.settings)
 
 
 def sync(installation: Installation, *, dry_run: bool = False) -> list[str]:
     """Brings the wiki's copies up to date, and returns the titles that differed."""
-    pages = json.dumps([asdict(page) for page in wanted()])
+    pages = json.dumps([asdict(page) for page in wanted(installation)])
     records = installation.records("syncPages", *(["--dry-run"] if dry_run else []), stdin=pages)
     return [record["title"] for record in records if record["status"] != "unchanged"]

@@ -1,17 +1,19 @@
 """Makes Page Forms and Semantic MediaWiki available before the wiki is installed or updated."""
 
+import hashlib
 import os
-import shutil
 import subprocess
+import tempfile
 import time
+from contextlib import suppress
 from pathlib import Path
 
 import click
 
 from s3rm import bundle
-from s3rm.admin import programs
+from s3rm.admin import mediawiki, programs
 from s3rm.admin.installation import Installation
-from s3rm.environment import SettingError
+from s3rm.environment import Environment, SettingError
 
 _PACKAGES = {"PageForms": "page-forms", "SemanticMediaWiki": "semantic-media-wiki"}
 _PATIENCE_SECONDS = 300
@@ -21,59 +23,54 @@ _RETRY_SECONDS = 24 * 3600
 
 def provide(installation: Installation) -> dict[str, str]:
     """Returns the settings that the wiki needs in order to load them."""
-    settings = installation.settings
-    folder = own = installation.data_dir / "extensions"
+    folder, reason = _find(installation.settings)
+    if folder is None or not (folder / "PageForms" / "extension.json").is_file():
+        click.echo(f"The built-in form is in use, not Page Forms: {reason}.", err=True)
+    return {"S3RM_EXTENSIONS_DIR": str(folder)} if folder else {}
+
+
+def _find(settings: Environment) -> tuple[Path | None, str]:
+    """The extensions' folder, and the reason to give if Page Forms is not there."""
     if named := settings.text("S3RM_EXTENSIONS_DIR"):
         folder = Path(named).expanduser().resolve()
-    if folder != own:
         if not folder.is_dir():
             raise SettingError("S3RM_EXTENSIONS_DIR must be a folder of MediaWiki extensions.")
-        reason = "S3RM_EXTENSIONS_DIR has no PageForms"
-    elif settings.flag("S3RM_EXTENSIONS_INSTALL", default=True):
-        reason = _try_installing(own, installation.run_dir / "composer-failure.txt")
-    else:
-        reason = "S3RM_EXTENSIONS_INSTALL is off"
-    if not (folder / "PageForms" / "extension.json").is_file():
-        click.echo(f"The built-in form is in use, not Page Forms: {reason}.", err=True)
-    return {"S3RM_EXTENSIONS_DIR": str(folder)} if folder.is_dir() else {}
+        return folder, "S3RM_EXTENSIONS_DIR has no PageForms"
+    if not settings.flag("S3RM_EXTENSIONS_INSTALL", default=True):
+        return None, "S3RM_EXTENSIONS_INSTALL is off"
 
-
-def install(folder: Path) -> None:
-    """Fills `folder` with the pinned versions. A failure leaves it as it was."""
     pins = (bundle.ROOT / "composer.json").read_bytes()
-    installed = folder / "composer.json"
-    if installed.is_file() and installed.read_bytes() == pins:
-        return
-    if folder.is_dir() and any(folder.iterdir()) and not (folder / "PageForms").is_symlink():
-        raise click.ClickException(f"{folder} holds files that s3rm did not install")
-    composer = programs.require("composer", package="composer")
-    staging = folder.with_name(f".{folder.name}.new")
-    shutil.rmtree(staging, ignore_errors=True)
-    staging.mkdir(parents=True)
+    folder = mediawiki.cache_dir(settings) / f"extensions-{hashlib.sha256(pins).hexdigest()[:12]}"
+    if folder.is_dir():
+        return folder, f"{folder} is incomplete; remove it"
+    composer = programs.find("composer")
+    if not composer:
+        return None, "Composer is not installed"
+    failure = folder.with_suffix(".failed")
+    if failure.exists() and time.time() - failure.stat().st_mtime < _RETRY_SECONDS:
+        return None, failure.read_text()
     try:
+        _install(composer, pins, folder)
+    except (click.ClickException, OSError) as error:
+        with suppress(OSError):
+            failure.write_text(str(error))
+        return None, str(error)
+    return folder, ""
+
+
+def _install(composer: str, pins: bytes, folder: Path) -> None:
+    """The folder appears whole or not at all."""
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
+        staging = Path(scratch, "extensions")
+        staging.mkdir()
         (staging / "composer.json").write_bytes(pins)
-        click.echo("Fetching Page Forms and Semantic MediaWiki...", err=True)
         _run_composer(composer, staging)
+        # Composer's plugin would do this, but no fetched code is run while installing.
         for name, package in _PACKAGES.items():
             (staging / name).symlink_to(f"vendor/mediawiki/{package}")
-        shutil.rmtree(folder, ignore_errors=True)
-        staging.rename(folder)
-    finally:
-        shutil.rmtree(staging, ignore_errors=True)
-
-
-def _try_installing(folder: Path, failure: Path) -> str:
-    """Returns why it failed, if it did."""
-    if failure.exists() and time.time() - failure.stat().st_mtime < _RETRY_SECONDS:
-        return failure.read_text()
-    try:
-        install(folder)
-    except click.ClickException as error:
-        reason = error.message.rstrip(".")
-        if programs.find("composer"):
-            failure.write_text(reason)
-        return reason
-    return ""
+        if not folder.exists():
+            staging.rename(folder)
 
 
 def _run_composer(composer: str, folder: Path) -> None:

@@ -63,7 +63,8 @@ final class LessonViewHooks implements
 		$out->addModuleStyles( Ui::STYLES );
 		$title = $this->catalog->titles( [ $page->getDBkey() ] )[$page->getDBkey()] ?? '';
 		if ( $title !== '' && $out->isArticle() && !$out->getRequest()->getCheck( 'diff' ) ) {
-			$out->setPageTitle( Prose::inline( $title ) );
+			// MediaWiki's sanitiser would decode a typed "&amp;" a second time.
+			$out->setPageTitle( str_replace( '&amp;', '<span>&amp;</span>', Prose::inline( $title ) ) );
 			$out->setHTMLTitle( $out->msg( 'pagetitle' )->plaintextParams( $title )->inContentLanguage() );
 		}
 	}

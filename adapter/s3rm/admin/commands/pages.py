@@ -36,4 +36,5 @@ def sync(installation: Installation, check: bool) -> None:
 )
 def export(installation: Installation, file: BinaryIO, without: tuple[str, ...]) -> None:
     """Write the managed pages as XML for Special:Import, to FILE or standard output."""
-    file.write(dump.xml(page for page in managed_pages.wanted() if page.needs not in without))
+    pages = managed_pages.wanted(installation)
+    file.write(dump.xml(page for page in pages if page.needs not in without))

@@ -5,8 +5,11 @@ from dataclasses import dataclass
 from functools import partial
 
 from s3rm import bundle
+from s3rm.admin.client_setup.snippets import EXAMPLE_URL, fill_in
 from s3rm.admin.pages import wikitext
 from s3rm.admin.pages.page import Page
+from s3rm.environment import Environment
+from s3rm.server.settings import auth_mode
 
 ENGLISH = "Help:S3 Research Memory"
 KOREAN = "Help:S3 연구 메모리"
@@ -24,6 +27,7 @@ TITLES = {
 
 @dataclass(frozen=True)
 class _Book:
+    language: str
     root: str
     translation: str
     notice: str
@@ -34,12 +38,12 @@ class _Book:
 
 
 _BOOKS = [
-    _Book(ENGLISH, KOREAN, "Copied from {} in the repository. Edits made here are overwritten."),
-    _Book(KOREAN, ENGLISH, "저장소의 {}에서 복사한 문서입니다. 여기서 고친 내용은 덮어쓰입니다."),
+    _Book("en", ENGLISH, KOREAN, "Copied from {} in the repository. Edits made here are overwritten."),
+    _Book("ko", KOREAN, ENGLISH, "저장소의 {}에서 복사한 문서입니다. 여기서 고친 내용은 덮어쓰입니다."),
 ]
 
 
-def pages() -> list[Page]:
+def pages(settings: Environment) -> list[Page]:
     docs = bundle.ROOT / "docs"
     present = {source: title for source, title in TITLES.items() if (docs / source).is_file()}
 
@@ -51,9 +55,14 @@ def pages() -> list[Page]:
         contents = ""
         for source, title in present.items():
             if title.startswith(book.root):
-                markdown = (docs / source).read_text(encoding="utf-8")
+                markdown = _for_this_wiki((docs / source).read_text(encoding="utf-8"), book, settings)
                 text = wikitext.convert(markdown, partial(linked, source))
                 found.append(book.page(title, source, text))
                 contents += f"* [[{title}|{title.partition('/')[2]}]]\n"
         found.append(book.page(book.root, "", f"{contents}* [[{book.translation}]]\n"))
     return found
+
+
+def _for_this_wiki(markdown: str, book: _Book, settings: Environment) -> str:
+    address = settings.text("S3RM_MCP_PUBLIC_URL", EXAMPLE_URL)
+    return fill_in(markdown, address, auth_mode(settings), book.language)

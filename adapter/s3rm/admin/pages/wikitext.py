@@ -7,6 +7,7 @@ from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
 _MARKDOWN = MarkdownIt("commonmark", {"html": False}).enable("table")
+_COMMENT = re.compile(r"^<!--.*-->$", re.MULTILINE)
 _ACTIVE = re.compile(r"[&<>\[\]{}|]|'(?=')|~(?=~)|_(?=_)|^[*#:;=]|:(?=//)")
 _FIXED = {
     "softbreak": " ",
@@ -20,7 +21,7 @@ _FIXED = {
 
 def convert(markdown: str, page_of: Callable[[str], str | None]) -> str:
     """`page_of` gives the wiki page for a relative link; a link without one becomes plain text."""
-    tokens = _MARKDOWN.parse(markdown)
+    tokens = _MARKDOWN.parse(_COMMENT.sub("", markdown))
     if tokens and tokens[0].tag == "h1":
         # The wiki shows its own heading.
         tokens = tokens[3:]

@@ -1,0 +1,76 @@
+"""Semantic MediaWiki's view of Lessons."""
+
+import pytest
+import requests
+from playwright.sync_api import expect
+
+from support.browser import AWKWARD, AWKWARD_LINE
+from support.mcp import evidence, receipt, word
+from support.stack import wait_for
+from support.wiki import PROSE
+
+pytestmark = pytest.mark.parametrize("form_kind", ["page-forms"], indirect=True)
+QUERIES = "Help:S3 Research Memory/Queries"
+
+
+def ask(person, query):
+    return person.get(action="ask", query=query)["query"]["results"] or {}
+
+
+def stored(person, lesson_id):
+    """Waits until the Lesson's facts are stored, which happens after the save is answered."""
+    wait_for(lambda: ask(person, f"[[Lesson ID::{lesson_id}]]"), "the Lesson's facts")
+
+
+def test_queries_reach_lessons_evidence_verifications_and_relations(agent, person):
+    checked = evidence(kind="benchmark", verification=receipt())
+    strong = agent.create(confidence="high", initial_evidence=checked)["lesson_id"]
+    weak = agent.create(initial_evidence=evidence(kind="benchmark"))["lesson_id"]
+    agent.link(strong, "depends_on", weak)
+    wait_for(lambda: ask(person, f"[[Depends on::Lesson:{weak}]]"), "the relation")
+
+    either = f"[[Lesson ID::{strong}||{weak}]]"
+    for conditions in [
+        "[[Confidence::high]] [[Has evidence kind::benchmark]]",
+        "[[Depends on.Confidence::low]] [[Created at::>2020-01-01]]",
+        "[[-Verification of::<q>[[Outcome::supports]] [[Claim field::observation]]</q>]]",
+        f"[[-Relation from.Relation to::Lesson:{weak}]]",
+    ]:
+        assert list(ask(person, either + conditions)) == [f"Lesson:{strong}"], conditions
+    assert len(ask(person, f"{either} [[-Evidence of.Evidence kind::benchmark]]")) == 2
+    assert not ask(person, f"{either} [[Has processing error::+]]")
+
+
+def test_text_makes_no_annotation_or_markup_on_a_lesson_or_a_list(visitor, agent, person):
+    text = dict.fromkeys(PROSE, AWKWARD) | {"title": AWKWARD_LINE}
+    checked = evidence(
+        kind="benchmark",
+        citation=AWKWARD,
+        evidence_id="a.b [c]",
+        url="https://example.org/[[Age::42]]|x",
+        verification=receipt(),
+    )
+    visitor.visit(QUERIES)
+    lesson_id = agent.create(confidence="high", initial_evidence=checked, **text)["lesson_id"]
+    stored(person, lesson_id)
+    visitor.visit(QUERIES)
+    cells = visitor.page.locator("tr", has_text=lesson_id).locator("td")
+    expect(cells).to_have_text([f"Lesson:{lesson_id}", AWKWARD_LINE, AWKWARD])
+    expect(cells.locator("*")).to_have_count(1)
+    expect(visitor.page.locator("#mw-normal-catlinks, .smw-highlighter")).to_have_count(0)
+    assert not ask(person, "[[Age::+]]")
+    assert ask(person, f"[[Evidence of::Lesson:{lesson_id}]] [[Source URL::+]]")
+    assert not ask(person, f"[[Lesson ID::{lesson_id}]] [[Has processing error::+]]")
+
+
+def test_the_rdf_export_uses_prov_and_cito_terms(site, agent, person):
+    address = f"https://example.org/{word()}"
+    lesson_id = agent.create(initial_evidence=evidence(url=address))["lesson_id"]
+    agent.link(lesson_id, "supersedes", agent.create()["lesson_id"])
+    wait_for(lambda: ask(person, f"[[Lesson ID::{lesson_id}]] [[Supersedes::+]]"), "the relation")
+    query = {"title": f"Special:ExportRDF/Lesson:{lesson_id}", "syntax": "turtle"}
+    turtle = requests.get(f"{site.wiki_url}/index.php", params=query, timeout=120).text
+    terms = ["prov:generatedAtTime", "prov:wasAttributedTo", "cito:updates", "cito:citesAsEvidence"]
+    for expected in [*terms, "<http://purl.org/spar/cito/>", "<http://www.w3.org/ns/prov#>"]:
+        assert expected in turtle
+    assert f"<{address}>" in turtle
