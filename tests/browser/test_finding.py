@@ -31,7 +31,9 @@ def test_the_search_box_suggests_lessons_and_still_goes_to_pages(visitor, agent)
     visitor.visit("Main Page")
     page.wait_for_function("window.mw?.loader?.getState('skins.vector.js') === 'ready'")
     page.click("#searchInput")
-    page.wait_for_selector(".cdx-typeahead-search .cdx-search-input [role=combobox]").fill(title[:9])
+    page.wait_for_selector(".cdx-typeahead-search .cdx-search-input [role=combobox]").fill(
+        title[:9]
+    )
     visitor.follow(page.get_by_role("option").filter(has_text=title))
     expect(page.locator("h1")).to_have_text(title)
 

@@ -83,7 +83,9 @@ def test_a_damaged_page_says_so_and_opens_in_the_raw_editor(researcher, site):
 def test_every_screen_is_translated_and_fits_a_phone(researcher, agent, language):
     wide = f"```\n{'x' * 300}\n```\n{'y' * 300}"
     source = evidence(evidence_id="e", url="https://example.org/" + "z" * 300, note=wide)
-    lesson_id = agent.create(observation=wide, title="w" * 200, initial_evidence=source)["lesson_id"]
+    lesson_id = agent.create(observation=wide, title="w" * 200, initial_evidence=source)[
+        "lesson_id"
+    ]
     agent.link(lesson_id, "depends_on", agent.create()["lesson_id"])
     researcher.page.set_viewport_size({"width": 360, "height": 740})
     form = f"Special:EditLesson/{lesson_id}"

@@ -148,7 +148,9 @@ def test_an_ended_session_keeps_the_text(researcher, window, person):
 
 def test_a_lesson_at_every_limit_opens_saves_and_loses_nothing(researcher, site, person):
     lesson_id = word()
-    pieces = [evidence(evidence_id=f"e{n}", citation=f"Log | {n}", note=AWKWARD) for n in range(100)]
+    pieces = [
+        evidence(evidence_id=f"e{n}", citation=f"Log | {n}", note=AWKWARD) for n in range(100)
+    ]
     pieces[0]["verification_basis"] = "not_recorded"
     full = {
         "id": lesson_id,

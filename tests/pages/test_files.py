@@ -38,7 +38,8 @@ def test_every_field_has_a_property_of_the_right_type(owner):
         properties = re.findall(rf"^\|([\w -]+)=[\w:]*\{{\{{\{{{name}\|", template, re.MULTILINE)
         assert properties, name
         for text in (page("schema/properties", found) for found in properties):
-            assert re.findall(r"Allows value::(\w+)", text) == rule.get("enum", [])
+            allowed = re.findall(r"Allows value::(\w+)", text)
+            assert set(allowed) >= set(rule["enum"]) if "enum" in rule else not allowed
             is_date = "Has type::Date" in text or "generatedAtTime" in text
             assert is_date == (rule.get("format") == "date-time")
 

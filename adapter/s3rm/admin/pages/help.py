@@ -38,8 +38,12 @@ class _Book:
 
 
 _BOOKS = [
-    _Book("en", ENGLISH, KOREAN, "Copied from {} in the repository. Edits made here are overwritten."),
-    _Book("ko", KOREAN, ENGLISH, "저장소의 {}에서 복사한 문서입니다. 여기서 고친 내용은 덮어쓰입니다."),
+    _Book(
+        "en", ENGLISH, KOREAN, "Copied from {} in the repository. Edits made here are overwritten."
+    ),
+    _Book(
+        "ko", KOREAN, ENGLISH, "저장소의 {}에서 복사한 문서입니다. 여기서 고친 내용은 덮어쓰입니다."
+    ),
 ]
 
 
@@ -55,7 +59,9 @@ def pages(settings: Environment) -> list[Page]:
         contents = ""
         for source, title in present.items():
             if title.startswith(book.root):
-                markdown = _for_this_wiki((docs / source).read_text(encoding="utf-8"), book, settings)
+                markdown = _for_this_wiki(
+                    (docs / source).read_text(encoding="utf-8"), book, settings
+                )
                 text = wikitext.convert(markdown, partial(linked, source))
                 found.append(book.page(title, source, text))
                 contents += f"* [[{title}|{title.partition('/')[2]}]]\n"
