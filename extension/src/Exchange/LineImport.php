@@ -26,6 +26,8 @@ final class LineImport {
 	private array $pretended = [];
 	/** @var array<string,string[]> For each target that is still absent, the new Lessons that name it */
 	private array $awaited = [];
+	/** @var RevisionRecord[] */
+	private array $saved = [];
 
 	public function __construct(
 		private readonly OperatorImport $import,
@@ -60,6 +62,11 @@ final class LineImport {
 		return [ 'id' => $id, 'status' => 'created' ];
 	}
 
+	/** @return RevisionRecord[] Those saved since the last call */
+	public function takeSaved(): array {
+		return array_splice( $this->saved, 0 );
+	}
+
 	/** @return iterable<array> A report for each relation whose target never came */
 	public function missingTargets(): iterable {
 		foreach ( $this->awaited as $target => $ids ) {
@@ -80,7 +87,7 @@ final class LineImport {
 			foreach ( $files as [ $file, $bytes ] ) {
 				$this->sources->write( $file, $bytes, $this->importer );
 			}
-			$this->import->save( $lesson, $this->importer );
+			$this->saved[] = $this->import->save( $lesson, $this->importer );
 		}
 		unset( $this->awaited[$lesson->id()] );
 		foreach ( array_column( $lesson->relations, 'to_lesson' ) as $target ) {

@@ -4,12 +4,11 @@ declare( strict_types = 1 );
 
 namespace S3ResearchMemory\Sources;
 
+use MediaWiki\Context\IContextSource;
 use MediaWiki\Hook\UploadForm_initialHook;
 use MediaWiki\Hook\UploadVerifyUploadHook;
 use MediaWiki\Html\Html;
-use MediaWiki\Language\Language;
 use MediaWiki\Page\Hook\ImageOpenShowImageInlineBeforeHook;
-use MediaWiki\Parser\ParserOutput;
 use S3ResearchMemory\Gate\RefusalMessage;
 use S3ResearchMemory\Model\Lesson;
 use S3ResearchMemory\Model\Refusal;
@@ -55,18 +54,15 @@ final class SourceHooks implements UploadVerifyUploadHook, UploadForm_initialHoo
 	}
 
 	public function onS3RMEvidenceExtras(
-		Lesson $lesson, array $evidence, Language $language, ParserOutput $output, string &$html
+		Lesson $lesson, array $evidence, IContextSource $context, string &$html
 	): void {
 		$integrity = Integrity::of( $this->sources, $lesson, $evidence );
 		if ( $integrity->path === null ) {
 			return;
 		}
-		// A file can change on the disk without the wiki hearing of it.
-		$output->updateCacheExpiry( 0 );
-		$message = static fn ( string $key ) => wfMessage( $key )->inLanguage( $language )->text();
 		$html .= Html::element( 'span', [
 			'class' => "s3rm-integrity s3rm-integrity-$integrity->status",
-			'title' => $message( "s3rm-integrity-$integrity->status-help" ),
-		], $message( "s3rm-integrity-$integrity->status" ) );
+			'title' => $context->msg( "s3rm-integrity-$integrity->status-help" )->text(),
+		], $context->msg( "s3rm-integrity-$integrity->status" )->text() );
 	}
 }

@@ -4,6 +4,7 @@ declare( strict_types = 1 );
 
 namespace S3ResearchMemory\Storage;
 
+use MediaWiki\Revision\RevisionRecord;
 use MediaWiki\User\User;
 use MediaWiki\User\UserIdentity;
 use S3ResearchMemory\Format\PageWriter;
@@ -64,10 +65,10 @@ final class OperatorImport {
 	}
 
 	/** @throws Refusal */
-	public function save( Lesson $lesson, UserIdentity $importer ): void {
+	public function save( Lesson $lesson, UserIdentity $importer ): RevisionRecord {
 		// Also keeps a bad ID from reaching MediaWiki as a title.
 		$this->check( $lesson, $importer );
-		$this->intent->asOperatorImport( fn () => $this->saver->finish(
+		return $this->intent->asOperatorImport( fn () => $this->saver->finish(
 			$this->saver->begin( $lesson->id(), $importer ), $lesson, self::SUMMARY, EDIT_NEW | EDIT_SUPPRESS_RC
 		) );
 	}
