@@ -13,6 +13,7 @@ from aiohttp import web
 from s3rm.environment import Environment, SettingError
 from s3rm.oauth.provider import OAuthProvider
 from s3rm.oauth.settings import OAuthSettings
+from s3rm.resources.reader import ResourceReader
 from s3rm.server import metrics
 from s3rm.server.access import Access, ClientAddresses, OpenAccess, TokenAccess
 from s3rm.server.admission import Admission
@@ -45,7 +46,7 @@ async def serve(env: Environment) -> None:
     async with AsyncExitStack() as stack:
         services = await stack.enter_async_context(running_services(env, settings))
         dispatcher = Dispatcher(services, admission, read_only=settings.read_only)
-        endpoint = Endpoint(mcp_server(dispatcher), access)
+        endpoint = Endpoint(mcp_server(dispatcher, ResourceReader(services, admission)), access)
         await stack.enter_async_context(endpoint.running())
         app.add_routes([*endpoint.routes(), *Health(env, services, admission).routes()])
         if settings.internal_port:

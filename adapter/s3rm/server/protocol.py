@@ -8,6 +8,7 @@ import mcp_types as types
 from mcp.server.context import ServerRequestContext
 from mcp.server.lowlevel import Server
 
+from s3rm.resources.reader import TEMPLATES, ResourceReader
 from s3rm.server.access import Caller
 from s3rm.server.dispatch import Dispatcher
 from s3rm.tools.catalog import INSTRUCTIONS, TOOLS
@@ -25,7 +26,7 @@ class Call:
     arguments: Any
 
 
-def mcp_server(dispatcher: Dispatcher) -> Server[Any]:
+def mcp_server(dispatcher: Dispatcher, resources: ResourceReader) -> Server[Any]:
     listed = [types.Tool.model_validate(tool.listing()) for tool in TOOLS]
 
     async def list_tools(_: Context, __: object) -> types.ListToolsResult:
@@ -39,7 +40,12 @@ def mcp_server(dispatcher: Dispatcher) -> Server[Any]:
         return types.ListResourcesResult(resources=[])
 
     async def list_templates(_: Context, __: object) -> types.ListResourceTemplatesResult:
-        return types.ListResourceTemplatesResult(resource_templates=[])
+        return types.ListResourceTemplatesResult(resource_templates=TEMPLATES)
+
+    async def read_resource(
+        _: Context, params: types.ReadResourceRequestParams
+    ) -> types.ReadResourceResult:
+        return await resources.read(params.uri)
 
     async def call_tool(
         context: Context, params: types.CallToolRequestParams
@@ -59,6 +65,7 @@ def mcp_server(dispatcher: Dispatcher) -> Server[Any]:
         on_list_prompts=list_prompts,
         on_list_resources=list_resources,
         on_list_resource_templates=list_templates,
+        on_read_resource=read_resource,
         on_call_tool=call_tool,
     )
     # The default tracing would hand request data to whatever exporter is installed.

@@ -21,6 +21,7 @@ from s3rm.wiki.addresses import LessonAddresses
 from s3rm.wiki.feed import ChangeFeed
 from s3rm.wiki.http import USER_AGENT
 from s3rm.wiki.session import AgentSession
+from s3rm.wiki.sources import KeptSources
 from s3rm.wiki.writer import Writer
 
 
@@ -50,6 +51,7 @@ async def running_services(env: Environment, settings: Settings) -> AsyncIterato
                 follower=follower,
                 retrieval=retrieval,
                 similar=SimilarLessons(store, retrieval),
+                sources=KeptSources(anonymous, settings.wiki_url),
                 store=store,
                 writer=Writer(session, settings.hmac_key),
             )

@@ -31,7 +31,9 @@ The cheap order:
 retrieval_mode=hybrid_v1.
 2. get_lesson on the best hit, naming only the fields you need. Heed applicability and flags \
 (superseded, contradicted, unbacked).
-3. Cite its url and revision_id.
+3. Cite its url and revision_id. To quote a kept source, read the resource \
+s3rm://lessons/ID/evidence/EVIDENCE_ID?start_line=1&end_line=40 and cite its path, lines and \
+integrity_status.
 4. If a Lesson already covers the claim, attach_evidence and revise_lesson instead of duplicating \
 it. Otherwise create_lesson_draft, then link_lessons.
 5. audit_lessons to confirm what you cited or wrote.

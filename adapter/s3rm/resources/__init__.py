@@ -1,0 +1,1 @@
+"""Lessons and kept sources as MCP resources."""
