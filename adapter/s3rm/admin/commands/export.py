@@ -1,0 +1,114 @@
+import base64
+import io
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO
+
+import click
+
+from s3rm.admin import exporting, streaming
+from s3rm.admin.installation import Installation, data_option
+from s3rm.lesson_schema import Json
+
+
+@click.command()
+@data_option
+@click.option(
+    "--format",
+    "kind",
+    type=click.Choice([*exporting.WRITERS, "markdown"]),
+    default="jsonl",
+    show_default=True,
+)
+@click.option(
+    "--output",
+    "-o",
+    type=click.Path(path_type=Path, allow_dash=True),
+    default="-",
+    help="A file, or for markdown a folder.  [default: standard output]",
+)
+@click.option(
+    "--sources",
+    type=click.Path(file_okay=False, path_type=Path),
+    help="Also copy every kept source file into this folder.",
+)
+def command(installation: Installation, kind: str, output: Path, sources: Path | None) -> None:
+    """Write out all Lessons, or their whole history.
+
+    The exit status is 1 if a damaged page or a lost file had to be left out.
+    """
+    installation.require_existing()
+    tally = _Tally()
+    flags = ["--ledger"] * (kind == "ledger")
+    records = tally.sound(streaming.records(installation, "exportLessons", *flags))
+    if kind != "markdown":
+        with _whole_or_nothing(output) as file:
+            exporting.WRITERS[kind](records, file)
+    elif str(output) == "-" or output.is_file():
+        raise click.UsageError("markdown is one file for each Lesson: give --output a folder.")
+    else:
+        exporting.write_notes(records, output)
+    click.echo(f"Exported {tally.written} {'event' if flags else 'Lesson'}(s).", err=True)
+    if sources:
+        _copy_sources(installation, sources, tally)
+    if tally.left_out:
+        sys.exit(1)
+
+
+@dataclass
+class _Tally:
+    written: int = 0
+    left_out: int = 0
+
+    def sound(self, records: Iterator[Json]) -> Iterator[Json]:
+        for record in records:
+            if "problem" in record:
+                self.leave_out(f"Lesson:{record['id']}", record["problem"])
+            else:
+                self.written += 1
+                yield record
+
+    def leave_out(self, what: str, reason: str) -> None:
+        self.left_out += 1
+        click.echo(f"Left out {what}: {reason}", err=True)
+
+
+def _copy_sources(installation: Installation, folder: Path, tally: _Tally) -> None:
+    folder.mkdir(parents=True, exist_ok=True)
+    copied = 0
+    for source in streaming.records(installation, "manageSources", "export"):
+        if source["base64"] is None:
+            tally.leave_out(f"File:{source['name']}", "The upload folder no longer has it.")
+        else:
+            (folder / Path(source["name"]).name).write_bytes(base64.b64decode(source["base64"]))
+            copied += 1
+    click.echo(f"Copied {copied} source file(s).", err=True)
+
+
+@contextmanager
+def _whole_or_nothing(output: Path) -> Iterator[IO[str]]:
+    """A failed export leaves an earlier one as it was."""
+    if str(output) == "-":
+        stream = io.TextIOWrapper(sys.stdout.buffer, encoding="utf-8", newline="")
+        yield stream
+        stream.detach()
+        return
+    if output.is_dir():
+        raise click.UsageError(f"{output} is a folder. This format is one file.")
+    # A pipe or a device cannot be replaced, only written to.
+    in_place = output.exists() and not output.is_file()
+    target = output if in_place else output.resolve()
+    draft = target if in_place else target.with_name(f".{target.name}.{os.getpid()}")
+    target.parent.mkdir(parents=True, exist_ok=True)
+    try:
+        with draft.open("w", encoding="utf-8", newline="") as file:
+            yield file
+        if not in_place:
+            draft.replace(target)
+    finally:
+        if not in_place:
+            draft.unlink(missing_ok=True)

@@ -1,0 +1,187 @@
+import codecs
+import json
+import os
+import sys
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from datetime import UTC, tzinfo
+from pathlib import Path
+from typing import IO, Any
+
+import click
+from dateutil import tz
+
+from s3rm.admin.importing import columns, dates, files, links
+from s3rm.admin.importing.entries import Options, Reading
+from s3rm.admin.importing.outcomes import outcomes
+from s3rm.admin.importing.spool import Spool
+from s3rm.admin.installation import Installation, data_option
+from s3rm.lesson_schema import Json
+
+_PUBLIC = (
+    "Warning: what is imported becomes public to whoever can reach the wiki, with its history. "
+    "Leave out unpublished results, personal data and credentials."
+)
+
+
+def _pairs(values: Sequence[str]) -> list[tuple[str, str]]:
+    parts = [value.partition("=") for value in values]
+    if not all(left.strip() and right.strip() for left, _, right in parts):
+        raise click.BadParameter("Write two names with = between them.")
+    return [(left.strip(), right.strip()) for left, _, right in parts]
+
+
+def _mapped(_context: object, _option: object, values: Sequence[str]) -> dict[str, list[str]]:
+    mapped = defaultdict(list)
+    for field, column in _pairs(values):
+        if not (known := columns.field_named(field)):
+            raise click.BadParameter(f"{field!r} is not one of: {', '.join(columns.NAMES)}.")
+        mapped[known[0]].append(column)
+    return dict(mapped)
+
+
+def _relations(_context: object, _option: object, values: Sequence[str]) -> dict[str, str]:
+    relations = dict(_pairs(values))
+    if not set(relations.values()) <= set(links.RELATIONS):
+        raise click.BadParameter(f"A relation is one of: {', '.join(links.RELATIONS)}.")
+    return relations
+
+
+def _encoding(_context: object, _option: object, name: str | None) -> str | None:
+    try:
+        b"a".decode(name or "ascii", "ignore")
+    except (LookupError, UnicodeError):
+        raise click.BadParameter(f"{name!r} is unknown. Try utf-8, cp949 or cp1252.") from None
+    return name and codecs.lookup(name).name
+
+
+def _timezone(_context: object, _option: object, name: str | None) -> tzinfo:
+    zone = tz.gettz(name) if name else UTC
+    if zone is None:
+        raise click.BadParameter(f"{name!r} is unknown. Use a name such as Asia/Seoul.")
+    return zone
+
+
+@click.command()
+@data_option
+@click.argument(
+    "paths",
+    metavar="FILE_OR_FOLDER...",
+    nargs=-1,
+    required=True,
+    type=click.Path(exists=True, path_type=Path),
+)
+@click.option(
+    "--map",
+    "mapped",
+    metavar="FIELD=COLUMN",
+    multiple=True,
+    callback=_mapped,
+    help="Fill a field from this column, key or heading. Repeat it to join several.",
+)
+@click.option("--ignore", "ignored", metavar="COLUMN", multiple=True, help="Leave a column out.")
+@click.option(
+    "--relation",
+    "relations",
+    metavar="LABEL=RELATION",
+    multiple=True,
+    callback=_relations,
+    help="Make links with this label into relations.",
+)
+@click.option("--format", type=click.Choice(files.FORMATS), help="[default: by the file's name]")
+@click.option("--encoding", metavar="NAME", callback=_encoding, help="Such as cp949 or cp1252.")
+@click.option("--sheet", metavar="NAME", help="Read only this sheet of a workbook.")
+@click.option("--date-order", type=click.Choice(dates.ORDERS), help="How to read 01/02/03.")
+@click.option(
+    "--timezone", metavar="NAME", callback=_timezone, help="Of times without one.  [default: UTC]"
+)
+@click.option("--strip-html", is_flag=True, help="Turn HTML in the values into plain text.")
+@click.option("--restore", is_flag=True, help="Take a jsonl export exactly, origins included.")
+@click.option("--dry-run", is_flag=True, help="Check everything and save nothing.")
+@click.option("--yes", "-y", is_flag=True, help="Do not ask before publishing.")
+@click.option(
+    "--report",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="Also write each record's outcome to this file, as JSON Lines.",
+)
+def command(
+    installation: Installation,
+    paths: Sequence[Path],
+    dry_run: bool,
+    yes: bool,
+    report: Path | None,
+    **choices: Any,
+) -> None:
+    """Make Lessons from tables, JSON Lines, Markdown or another memory.
+
+    A rerun adds only what is missing. The exit status is 1 if anything was refused.
+    """
+    installation.require_existing()
+    options = Options(**choices)
+    if options.restore and (options.mapped or options.ignored or options.strip_html):
+        raise click.UsageError("--restore changes nothing, so --map and the like do not apply.")
+    if report and report.exists() and any(report.samefile(path) for path in paths):
+        raise click.UsageError("--report would overwrite the file to import.")
+    with Spool.temporary() as spool:
+        _read(paths, options, spool)
+        if spool.count:
+            click.echo(_PUBLIC, err=True)
+            if not (dry_run or yes) and sys.stdin.isatty() and sys.stderr.isatty():
+                click.confirm(f"Import {spool.count:,} record(s)?", abort=True, err=True)
+        flags = ["--dry-run"] * dry_run + ["--restore"] * options.restore
+        with click.open_file(str(report or os.devnull), "w", encoding="utf-8") as log:
+            counts = _tell(outcomes(installation, spool, *flags), spool, log)
+    click.echo(_summary(counts, dry_run=dry_run))
+    if counts["refused"]:
+        sys.exit(1)
+
+
+def _read(paths: Sequence[Path], options: Options, spool: Spool) -> None:
+    reading = Reading(options, say=lambda text: click.echo(text, err=True))
+    for batch in files.batches(paths, reading):
+        spool.add(batch, options)
+    if not spool.count and not spool.refused and not options.restore:
+        raise click.ClickException("There is no record to import.")
+    named = [*options.ignored, *(name for names in options.mapped.values() for name in names)]
+    # A mistyped --ignore would publish what it was meant to hold back.
+    if spool.count and (unmet := [name for name in named if name not in reading.columns_met]):
+        raise click.ClickException(
+            f"No column, key or heading is named {', '.join(map(repr, unmet))}. "
+            "Nothing was imported."
+        )
+
+
+def _tell(results: Iterable[Json], spool: Spool, log: IO[str]) -> Counter[str]:
+    counts: Counter[str] = Counter()
+    shown = sys.stderr.isatty()
+    with click.progressbar(
+        length=spool.count + spool.refused, show_pos=True, file=sys.stderr, hidden=not shown
+    ) as bar:
+        for result in results:
+            counts[result["status"]] += 1
+            log.write(f"{json.dumps(result)}\n")
+            for line in _lines(result):
+                click.echo("\r\033[K" * shown, nl=False, err=True)
+                click.echo(line)
+            bar.update("place" in result)
+    return counts
+
+
+def _lines(result: Json) -> list[str]:
+    match result["status"]:
+        case "refused":
+            return [f"Refused {result['place']}: {result['message']}"]
+        case "deleted":
+            return [f"Skipped {result['place']}: an administrator deleted {result['id']}."]
+        case "missing_target":
+            return [f"Note: {result['id']} relates to {result['to_lesson']}, which is missing."]
+    return [f"Note on {result['place']}: {notice}" for notice in result.get("notices", ())]
+
+
+def _summary(counts: Counter[str], *, dry_run: bool) -> str:
+    start = "Dry run, nothing saved. Would create" if dry_run else "Created"
+    deleted = f", deleted since {counts['deleted']}" if counts["deleted"] else ""
+    return (
+        f"{start} {counts['created']}, already there {counts['exists']}{deleted}, "
+        f"refused {counts['refused']}."
+    )

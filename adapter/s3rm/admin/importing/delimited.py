@@ -1,0 +1,77 @@
+"""CSV and its relatives."""
+
+import csv
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from itertools import islice
+from pathlib import Path
+
+from s3rm.admin.importing import limits, rows, tables
+from s3rm.admin.importing.decoding import TextFile
+from s3rm.admin.importing.entries import Entries, Reading
+from s3rm.admin.importing.limits import FileError
+
+_SEPARATORS = ",;\t|"
+
+
+def read(path: Path, reading: Reading) -> Entries:
+    csv.field_size_limit(limits.RECORD_CHARACTERS)
+    text = TextFile.open(path, reading.options.encoding)
+    readings = [_Table(text, separator) for separator in _SEPARATORS]
+    headed = [(each, h) for each in readings if (h := tables.find_header(each.top(), reading))]
+    if not headed:
+        raise tables.no_header(cells for each in readings for _, cells in islice(each.top(), 5))
+    table, header = max(headed, key=lambda pair: pair[1].merit)
+    if len(header.columns.names) == 1:
+        # With one column, a comma is part of the text.
+        table = replace(table, separator="\t")
+    table = table.with_working_quotes()
+    tables.announce(str(path), header, reading)
+    return rows.entries(lambda: tables.rows_under(header, table.grid(), str(path)), reading.options)
+
+
+@dataclass(frozen=True)
+class _Table:
+    text: TextFile
+    separator: str
+    quoting: bool = True
+
+    def top(self) -> tables.Grid:
+        """As far as it can be read, which under the wrong separator is not far."""
+        with suppress(csv.Error):
+            yield from enumerate(self._cells(strict=False), 1)
+
+    def grid(self) -> tables.Grid:
+        return enumerate(self._cells(strict=False), 1)
+
+    def with_working_quotes(self) -> "_Table":
+        """A quote that is never closed would silently swallow the rows after it."""
+        number = 0
+        try:
+            for _ in self._cells(strict=True):
+                number += 1
+        except csv.Error as error:
+            if "field limit" in str(error):
+                raise FileError(limits.too_long(f"A cell in row {number + 1}")) from None
+            if self.separator == "\t":
+                # Many programs write tab-separated text with no quoting at all.
+                return replace(self, quoting=False)
+            raise FileError(
+                f"A quoted cell in row {number + 1} does not end where its quote does. "
+                'Close it, and write a quote inside a cell as "".'
+            ) from None
+        return self
+
+    def _cells(self, *, strict: bool) -> Iterator[list[str]]:
+        return csv.reader(
+            self._padding_removed() if strict else self.text.lines(),
+            delimiter=self.separator,
+            quoting=csv.QUOTE_MINIMAL if self.quoting else csv.QUOTE_NONE,
+            skipinitialspace=True,
+            strict=strict,
+        )
+
+    def _padding_removed(self) -> Iterator[str]:
+        """Spaces after a closing quote are harmless, and the check is about quotes alone."""
+        return (line.replace(" ", "") for line in self.text.lines())

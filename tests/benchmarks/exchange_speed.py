@@ -1,0 +1,83 @@
+"""Times `s3rm import` and `s3rm export` at two sizes, with their peak memory.
+
+PYTHONPATH=tests .venv/bin/python -m benchmarks.exchange_speed [--lessons N]
+"""
+
+import argparse
+import csv
+import os
+import subprocess
+import tempfile
+import time
+from pathlib import Path
+
+from benchmarks.harness import Library
+from support.stack import S3RM, Stack, clean_environment
+from support.wiki import Agent
+
+SINGLE_SAVES = 30
+
+
+def measure(stack, *args):
+    """Seconds, CPU seconds, and the peak MiB of the command or its PHP process."""
+    started = time.perf_counter()
+    command = [S3RM, *args, "--data", stack.data_dir]
+    quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+    with subprocess.Popen(command, env=clean_environment(), **quiet) as process:
+        _, status, usage = os.wait4(process.pid, 0)
+    assert status == 0, command
+    return time.perf_counter() - started, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
+
+
+def single_saves_a_second(stack, library):
+    agent = Agent.of(stack)
+    agent.create()
+    started = time.perf_counter()
+    for number in range(SINGLE_SAVES):
+        agent.create(**library.fields(number))
+    return SINGLE_SAVES / (time.perf_counter() - started)
+
+
+def run(folder, library, lessons):
+    table = folder / "lessons.csv"
+    with table.open("w", encoding="utf-8", newline="") as file:
+        writer = csv.DictWriter(file, [*library.fields(0), "url"])
+        writer.writeheader()
+        for number in range(lessons):
+            writer.writerow({**library.fields(number), "url": f"https://example.org/{number}"})
+    stack = Stack(folder).start()
+    try:
+        baseline = single_saves_a_second(stack, library)
+        figures = {"import": measure(stack, "import", table)}
+        figures["import again"] = measure(stack, "import", table)
+        for kind in ("jsonl", "ledger", "markdown", "csv", "bibtex"):
+            figures[f"export {kind}"] = measure(
+                stack, "export", "--format", kind, "--output", folder / kind
+            )
+    finally:
+        stack.stop()
+    print(f"{lessons} Lessons; single signed saves: {baseline:.0f} a second")
+    for name, (seconds, cpu, memory) in figures.items():
+        rate = lessons / seconds
+        print(
+            f"  {name:16}{seconds:7.1f} s{cpu:7.1f} s CPU{rate:7.0f} a second"
+            f"{rate / baseline:7.1f} x single saves{memory:6.0f} MiB"
+        )
+    return figures
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--lessons", type=int, default=10_000)
+    lessons, library, runs = parser.parse_args().lessons, Library(), []
+    for size in (lessons // 10, lessons):
+        with tempfile.TemporaryDirectory() as folder:
+            runs.append(run(Path(folder), library, size))
+    small, large = runs
+    print("Peak memory for ten times the Lessons:")
+    for name in large:
+        print(f"  {name:16}{large[name][2] / small[name][2]:5.2f} x")
+
+
+if __name__ == "__main__":
+    main()

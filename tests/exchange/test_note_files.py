@@ -1,0 +1,148 @@
+"""JSON, Markdown and other memories' files."""
+
+import json
+
+import pytest
+
+from support.exchange import SAMPLES, Read, json_lines, parse_lines, saved
+
+RECORDS = parse_lines((SAMPLES / "lessons.jsonl").read_text())
+
+
+def relations(lesson):
+    return [(each["relation"], each["to_lesson"]["name"]) for each in lesson["relations"]]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        json.dumps(RECORDS, indent=2),
+        "\n".join(json.dumps(record, indent=2) for record in RECORDS),
+        f"```json\n// Our notes\n{json_lines(*RECORDS)}\n```".encode("utf-16"),
+    ],
+    ids=["array", "indented", "pasted"],
+)
+def test_other_layouts_of_json_read_like_lines(tmp_path, content):
+    result = Read(saved(tmp_path / "a.json", content))
+    assert (result.lessons, result.refusals) == (Read(SAMPLES / "lessons.jsonl").lessons, [])
+
+
+def test_json_values_become_text_as_they_were_written(tmp_path):
+    line = '{"title": 1.10, "lesson": ["a", "b\\ud83d"], "context": NaN, "tags": ["x", "y"]}'
+    lesson = Read(saved(tmp_path / "a.jsonl", line)).lesson
+    assert (lesson["title"], lesson["reusable_lesson"]) == ("1.10", "a\nb\ufffd")
+    assert lesson["evidence"] == "tags: x, y"
+    assert "context" not in lesson
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        ('{"lesson": "cut', "not valid JSON"),
+        ('"words"', "not a JSON object"),
+        ('{"lesson": "a", "lesson": "b"}', "two values"),
+        ('{"lesson": ' + "[" * 40 + "]" * 40 + "}", "nested deeper"),
+        ('{"lesson": ' + "[" * 100_000, "nested deeper"),
+    ],
+    ids=range(5),
+)
+def test_a_bad_line_is_refused_alone(tmp_path, line, cause):
+    result = Read(saved(tmp_path / "a.jsonl", f'{line}\n{{"lesson": "good"}}\n'))
+    assert "line 1: It " in result.refusal
+    assert cause in result.refusal
+    assert len(result.lessons) == 1
+
+
+def test_notes_keep_their_text_and_typed_links():
+    fork, pages = Read(SAMPLES / "notes").lessons
+    body = (SAMPLES / "notes" / "fork.md").read_text().partition("# Fork stalls\n")[2].strip()
+    assert (fork["title"], fork["reusable_lesson"]) == ("Fork stalls", body)
+    assert fork["created_at"] == "2026-03-14T00:00:00Z"
+    assert "tags: kernel, latency" in fork["evidence"]
+    assert [(each["relation"], each["to_lesson"]) for each in fork["relations"]] == [
+        ("depends_on", pages["id"])
+    ]
+
+
+def test_a_note_with_a_lesson_heading_is_split_into_fields():
+    lesson = Read(SAMPLES / "notes" / "huge-pages.md", ignored=["Next steps"]).lesson
+    assert (lesson["title"], lesson["question"]) == ("Huge pages", "왜 fork가 느린가?")
+    assert "# Result\ncat" in lesson["reusable_lesson"]
+    assert lesson["reusable_lesson"].endswith("It is on by default.")
+    assert lesson["evidence"] == "Measured on the old rack."
+
+
+@pytest.mark.parametrize(
+    ("note", "title", "text"),
+    [
+        ("Just words.", "my note", "Just words."),
+        ("Underlined\r\n====\r\n\r\nWords.", "Underlined", "Words."),
+        ("---\ntitle: no\n---\nWords.", "no", "Words."),
+        ("---\ntitle: fork: slow\n---\nWords.", "fork: slow", "Words."),
+        ('+++\ntitle = "Toml"\n+++\nWords.', "Toml", "Words."),
+        ("---\nA rule\n---\nWords.", "my note", "---\nA rule\n---\nWords."),
+        ("---\ntitle: One\n---\n# Two\nWords.", "One", "# Two\nWords."),
+    ],
+)
+def test_ways_to_title_a_note(tmp_path, note, title, text):
+    lesson = Read(saved(tmp_path / "my note.md", note)).lesson
+    assert (lesson["title"], lesson["reusable_lesson"]) == (title, text)
+
+
+@pytest.mark.parametrize(
+    ("matter", "cause"),
+    [
+        ("a: &a [x, x]\nb: [*a, *a]", "alias"),
+        ("a: " + "[" * 100 + "]" * 100, "nested deeper"),
+        ("a: [\n- b", "not valid YAML"),
+    ],
+    ids=range(3),
+)
+def test_bad_front_matter_refuses_its_note(tmp_path, matter, cause):
+    saved(tmp_path / "bad.md", f"---\n{matter}\n---\nWords.")
+    saved(tmp_path / "good.md", "Words.")
+    result = Read(tmp_path)
+    assert cause in result.refusal
+    assert [lesson["title"] for lesson in result.lessons] == ["good"]
+
+
+def test_a_folder_gives_only_its_own_visible_files(tmp_path):
+    folder = tmp_path / "notes"
+    for name in ("deep/kept.md", ".trash/old.md", "._kept.md", "~$open.xlsx", "plot.png"):
+        saved(folder / name, "Words.")
+    (folder / "link.md").symlink_to(saved(tmp_path / "outside.md", "Words."))
+    result = Read(folder)
+    assert result.lesson["title"] == "kept"
+    assert "link.md, plot.png" in result.said[0]
+
+
+def test_a_memory_graph_keeps_observations_types_and_relations(tmp_path):
+    job, _, team = Read(SAMPLES / "memory.jsonl").lessons
+    assert job["reusable_lesson"] == "Forks once a minute\n포크할 때 40 ms 멈춘다"
+    assert (job["context"], relations(job)) == ("Type: service", [("depends_on", "Huge pages")])
+    assert (team["evidence"], relations(team)) == ("owns: Snapshot job", [])
+    chosen = Read(SAMPLES / "memory.jsonl", relations={"owns": "supports"}).lessons[2]
+    assert relations(chosen) == [("supports", "Snapshot job")]
+
+    records = parse_lines((SAMPLES / "memory.jsonl").read_text())
+    graph = json.dumps({"entities": records[:3], "relations": records[3:]})
+    assert Read(saved(tmp_path / "graph.json", graph)).lessons[0] == job
+
+
+def test_a_research_ledger_keeps_kind_author_source_and_links():
+    result = Read(SAMPLES / "ledger")
+    assert not result.refusals
+    by_name = {lesson["id"]["name"]: lesson for lesson in result.lessons}
+    assert [lesson["title"].partition("]")[0][1:] for lesson in result.lessons] == [
+        *("research_plan", "approval", "observation", "claim"),
+        *("negative_result", "amendment", "contribution", "decision"),
+    ]
+    seen = by_name["observation_p99"]
+    assert (seen["author"], seen["created_at"]) == ("actor_agent", "2026-03-02T00:00:00Z")
+    assert "actor_type: ai" in seen["context"]
+    assert seen["citations"][0]["citation"] == "logs/run7.log, lines 10-40"
+    assert "ab" * 32 in seen["citations"][0]["note"]
+    assert relations(seen) == [("depends_on", "approval_fork"), ("contradicts", "claim_disk")]
+    assert relations(by_name["amendment_p99"]) == [("supersedes", "observation_p99")]
+    assert by_name["claim_disk"]["evidence"] == "refuted_by: observation_p99"
+    assert by_name["evt_old"]["citations"][0]["citation"] == "WORK_LOG.md, lines 3-5"

@@ -1,0 +1,241 @@
+"""Tables as people and spreadsheets save them."""
+
+import csv
+import io
+import re
+import unicodedata
+import zipfile
+from datetime import date
+from zoneinfo import ZoneInfo
+
+import openpyxl
+import pytest
+
+from s3rm import bundle
+from s3rm.admin.importing import columns, limits
+from support.exchange import SAMPLES, Read, saved
+
+CLEAN = (SAMPLES / "lessons.csv").read_text()
+HEADER, *ROWS = csv.reader(io.StringIO(CLEAN))
+
+
+def table(rows, **dialect):
+    text = io.StringIO()
+    csv.writer(text, **dialect).writerows(rows)
+    return text.getvalue()
+
+
+def read(tmp_path, content, **options):
+    return Read(saved(tmp_path / "lessons.csv", content), **options)
+
+
+def workbook(path, **sheets):
+    book = openpyxl.Workbook()
+    book.remove(book.active)
+    for title, rows in sheets.items():
+        sheet = book.create_sheet(title)
+        sheet.sheet_state = "hidden" if title == "private" else "visible"
+        for row in rows:
+            sheet.append(row)
+    book.save(path)
+    return path
+
+
+def test_columns_fill_the_fields_they_are_named_like():
+    first, second, third = Read(SAMPLES / "lessons.csv").lessons
+    # Pinned: with another seed, a rerun after an upgrade would import everything again.
+    assert first.pop("id")["seed"].startswith("90174e5e15f06d53")
+    assert first == {
+        "title": "Huge pages stall fork",
+        "reusable_lesson": "Turn huge pages off before a snapshot, then fork.",
+        "confidence": "high",
+        "observation": "p99 fell from 40 ms to 3 ms.\nSeen twice.",
+        "author": "Kim",
+        "created_at": "2026-03-14T00:00:00Z",
+        "citations": [
+            {"citation": "https://example.org/runs/7", "url": "https://example.org/runs/7"}
+        ],
+        "evidence": "Cluster: gpu-a",
+    }
+    assert (second["confidence"], third["confidence"]) == ("medium", "low")
+
+
+KOREAN = ["제목", "다음에 기억할 것", "신뢰도", "실제 결과", "작성자", "작성일", "링크", "Cluster"]
+SAVED_AS = {
+    "cp949": CLEAN.encode("cp949"),
+    "bom": CLEAN.encode("utf-8-sig"),
+    "utf-16": table([HEADER, *ROWS], delimiter="\t").encode("utf-16"),
+    "utf-16 without a mark": CLEAN.encode("utf-16-be"),
+    "decomposed": unicodedata.normalize("NFD", CLEAN),
+    "cr": CLEAN.replace("\n", "\r"),
+    "doubled cr": CLEAN.replace("\n", "\r\r\n"),
+    "semicolons": "sep=;\n" + table([HEADER, *ROWS], delimiter=";"),
+    "title rows": table([["Lessons"], ["Name", "Kim"], [], HEADER, *ROWS]),
+    "empty rows and columns": table([["", *row, ""] for row in (HEADER, [], *ROWS, [" "])]),
+    "repeated header": table([HEADER, ROWS[0], HEADER, *ROWS[1:]]),
+    "header case": table([[f" {name.upper()}* " for name in HEADER[:-1]] + ["Cluster"], *ROWS]),
+    "korean header": table([KOREAN, *ROWS]),
+    "both languages": table([["Title (제목)", *HEADER[1:]], *ROWS]),
+    "other order": table([row[::-1] for row in (HEADER, *ROWS)]),
+    "padded quotes": CLEAN.replace(',"', ', "').replace('.",', '." ,'),
+    "fenced": f"```csv\n{CLEAN}```\n",
+}
+
+
+@pytest.mark.parametrize("way", SAVED_AS)
+def test_a_file_reads_the_same_however_it_was_saved(tmp_path, way):
+    result = read(tmp_path, SAVED_AS[way])
+    assert (result.lessons, result.refusals) == (Read(SAMPLES / "lessons.csv").lessons, [])
+
+
+def test_json_lines_and_a_workbook_read_like_the_table(tmp_path):
+    dated = [[*row[:5], date.fromisoformat(row[5]), *row[6:]] for row in ROWS]
+    path = workbook(
+        tmp_path / "misnamed.csv",
+        cover=[["Our notes"]],
+        notes=[["2026"], [], HEADER, *dated],
+        private=[HEADER, ["Salaries", "Not for the wiki"]],
+    )
+    clean = Read(SAMPLES / "lessons.csv").lessons
+    assert Read(path).lessons == Read(SAMPLES / "lessons.jsonl").lessons == clean
+    assert Read(path, sheet="Private").lesson["title"] == "Salaries"
+    assert "'cover', 'notes'" in Read(path, sheet="other").refusal
+
+
+def test_cells_read_as_the_sheet_shows_them(tmp_path):
+    path = workbook(tmp_path / "a.xlsx", a=[["title", "lesson", "result"], [12.0, "=A1 is slow"]])
+    book = openpyxl.load_workbook(path)
+    book.active.cell(2, 3, 0.07).number_format = "0%"
+    book.save(path)
+    lesson = Read(path).lesson
+    shown = lesson["title"], lesson["reusable_lesson"], lesson["observation"]
+    assert shown == ("12", "=A1 is slow", "7%")
+
+
+@pytest.mark.parametrize(
+    ("written", "stored"),
+    [
+        ("2024. 3. 14.", "2024-03-14T00:00"),
+        ("2024/3/14 오후 3:20", "2024-03-14T15:20"),
+        ("24년 3월 4일 (월) 오전 9시 5분", "2024-03-04T09:05"),
+        ("14.03.2024", "2024-03-14T00:00"),
+        ("8/31/99", "1999-08-31T00:00"),
+        ("March 4, 2024 3:20 PM", "2024-03-04T15:20"),
+        ("04-Mar-24", "2024-03-04T00:00"),
+        ("20240304", "2024-03-04T00:00"),
+        ("45355.5", "2024-03-04T12:00"),
+        ("1709510400", "2024-03-04T00:00"),
+        ("2024-03-04T09:00:00.25+09:00", "2024-03-04T00:00"),
+        ("2024-03-04 09:00 KST", "2024-03-04T00:00"),
+        ("2024-03-04 09:00 GMT+9", "2024-03-04T00:00"),
+    ],
+)
+def test_date_spellings(tmp_path, written, stored):
+    lesson = read(tmp_path, table([["lesson", "date"], ["x", written]])).lesson
+    assert lesson["created_at"] == f"{stored}:00Z"
+
+
+@pytest.mark.parametrize(
+    "written", ["2024-02-30", "March 2024", "2024", "soon", "4 May 2024 1 CST"]
+)
+def test_a_partial_or_impossible_date_refuses_its_row(tmp_path, written):
+    result = read(tmp_path, f"lesson,date\nx,{written}\ny,N/A\n")
+    assert re.search(f"row 2: '{written}' is not a whole date", result.refusal)
+    assert [lesson["title"] for lesson in result.lessons] == ["y"]
+
+
+def test_day_and_month_are_told_by_the_whole_file_or_by_the_option(tmp_path):
+    start = "lesson,date\na,2024-01-01\nb,01/02/2024\n"
+    ambiguous = read(tmp_path, start)
+    assert "--date-order" in ambiguous.refusal
+    assert not ambiguous.lessons
+    assert read(tmp_path, start + "c,25/02/2024\n").lessons[1]["created_at"][:10] == "2024-02-01"
+    chosen = read(tmp_path, start, date_order="mdy", timezone=ZoneInfo("Asia/Seoul"))
+    assert chosen.lessons[1]["created_at"] == "2024-01-01T15:00:00Z"
+    assert "another order" in read(tmp_path, start + "c,25/02/2024\nd,02/25/2024\n").refusal
+
+
+@pytest.mark.parametrize("text", ["Café, 20 °C", "Müller\u2019s Maßstab", "it\u2019s fine"])
+def test_an_encoding_that_cannot_be_told_is_asked_for(tmp_path, text):
+    content = table([["lesson"], [text]]).encode("cp1252")
+    assert re.search("Line 2 .* --encoding", read(tmp_path, content).refusal)
+    assert read(tmp_path, content, encoding="latin-1").lesson["reusable_lesson"] == text
+
+
+def test_a_stray_byte_is_reported_and_a_wrong_encoding_refused(tmp_path):
+    stray = read(tmp_path, b"title,lesson\nA,it\x90s\n", encoding="cp1252")
+    assert stray.lesson["reusable_lesson"] == "it\ufffds"
+    assert "unreadable" in stray.notices[0]
+    assert "Check --encoding" in read(tmp_path, CLEAN.encode("cp949"), encoding="utf-8").refusal
+
+
+def test_map_joins_columns_and_ignore_leaves_them_out(tmp_path):
+    content = "No,Topic,Do,Avoid,E-mail\n7,Fork,Pin it,Swap,kim@example.org\n"
+    assert re.search("--map reusable_lesson=COLUMN.*'Topic'", read(tmp_path, content).refusal)
+    mapped = {"title": ["topic"], "reusable_lesson": ["Do", "Avoid"]}
+    lesson = read(tmp_path, content, mapped=mapped, ignored=["email"]).lesson
+    assert (lesson["reusable_lesson"], lesson["evidence"]) == ("Pin it\n\nSwap", "No: 7")
+
+
+def test_a_row_number_is_no_id_unless_it_is_mapped(tmp_path):
+    content = "id,lesson\n101,a\nFork Stalls,b\nnot/an/id,c\n"
+    first, second, third = read(tmp_path, content).lessons
+    assert (first["evidence"], third["evidence"]) == ("id: 101", "id: not/an/id")
+    assert second["id"] == "fork_stalls"
+    assert read(tmp_path, content, mapped={"id": ["id"]}).lessons[0]["id"] == "101"
+
+
+def test_each_bad_row_is_refused_alone(tmp_path):
+    result = read(tmp_path, "title,lesson,confidence\nA,,low\nB,x,sure\nC,x, y,low\n,Good one,\n")
+    reasons = ["row 2: It has nothing", "row 3: Its confidence is 'sure'", "row 4: It has 4 cells"]
+    assert all(reason in refusal for reason, refusal in zip(reasons, result.refusals, strict=True))
+    assert [lesson["title"] for lesson in result.lessons] == ["Good one"]
+
+
+def test_html_stays_text_unless_it_is_stripped(tmp_path):
+    html = '<p>R&amp;D<br/>see <a href="https://example.org">this</a>, vector<int></p>'
+    content = table([["lesson", "title"], [html, "x"]])
+    assert read(tmp_path, content).lesson["reusable_lesson"] == html
+    stripped = read(tmp_path, content, strip_html=True).lesson["reusable_lesson"]
+    assert stripped == "R&D\nsee this (https://example.org), vector<int>"
+
+
+def test_quotes_are_plain_text_where_tab_separated_text_has_no_quoting(tmp_path):
+    lessons = read(tmp_path, 'title\tlesson\n"ring" is slow\t"open\nB\tnext\n').lessons
+    assert [lesson["title"] for lesson in lessons] == ['"ring" is slow', "B"]
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        ('title,lesson\nA,"never closed\nB,swallowed\n', "row 2 does not end"),
+        ("lesson,Lesson\na,b\n", "Two columns"),
+        ("", "empty"),
+        ("lesson\n" + "x" * (limits.RECORD_CHARACTERS + 1), "limit of 8 MiB"),
+        ("lesson" + ",a" * limits.COLUMNS, "limit of 1000 columns"),
+        (b"\xd0\xcf\x11\xe0 old", "Save it as plain xlsx"),
+        (b"PK\x03\x04 cut short", "not a readable xlsx"),
+        (bytes(4000), "not a text file"),
+    ],
+    ids=lambda value: str(value[:20]),
+)
+def test_a_file_that_cannot_be_trusted_gives_nothing(tmp_path, content, cause):
+    result = read(tmp_path, content)
+    assert cause in result.refusal
+    assert not result.lessons
+
+
+def test_sizes_are_refused_before_reading(tmp_path):
+    with (tmp_path / "huge.csv").open("wb") as file:
+        file.truncate(limits.FILE_BYTES + 1)
+    with zipfile.ZipFile(tmp_path / "packed.xlsx", "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("xl/sharedStrings.xml", bytes(limits.DOCUMENT_BYTES + 1))
+    huge, packed = Read(tmp_path).refusals
+    assert "limit of 1024 MiB" in huge
+    assert "unpacks to more" in packed
+
+
+def test_the_manual_lists_every_column_name():
+    manual = (bundle.ROOT / "docs" / "import-export.md").read_text()
+    for field, names in columns.NAMES.items():
+        assert f"| `{field}` | {names} |" in manual
