@@ -8,7 +8,9 @@ INSECURE = {"ALLOW_INSECURE_HTTP": "true", "INSECURE_HTTP_HOSTS": "other, Embedd
 
 def read(**values):
     values = {"PROVIDER": "openai", "URL": "https://example.org/v1", **values}
-    return EmbeddingSettings.read(Environment({f"S3RM_EMBEDDING_{k}": v for k, v in values.items()}))
+    return EmbeddingSettings.read(
+        Environment({f"S3RM_EMBEDDING_{k}": v for k, v in values.items()})
+    )
 
 
 def test_semantic_search_is_off_by_default():

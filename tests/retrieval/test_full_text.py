@@ -47,7 +47,9 @@ async def test_the_id_and_citations_are_searched_but_not_the_confidence():
     assert await found(retrieval, "medium") == []
 
 
-@pytest.mark.parametrize("query", ["gpu_leak", "Lesson:GPU leak", "/index.php?title=Lesson:gpu_leak"])
+@pytest.mark.parametrize(
+    "query", ["gpu_leak", "Lesson:GPU leak", "/index.php?title=Lesson:gpu_leak"]
+)
 async def test_a_lesson_comes_first_for_its_own_id(query):
     rival = lesson("rival", "gpu_leak gpu_leak", title="Lesson on gpu_leak")
     assert (await found(indexed(rival, *LESSONS.values()), query))[0] == "gpu_leak"
@@ -67,7 +69,11 @@ async def test_an_exact_identifier_outranks_better_prose(exact, near):
 @pytest.mark.parametrize(
     ("phrase", "text", "scattered"),
     [
-        ('"page cache"', "We dropped the Page\ncache before each of the runs", "cache, cache, page"),
+        (
+            '"page cache"',
+            "We dropped the Page\ncache before each of the runs",
+            "cache, cache, page",
+        ),
         ("“꼬리 지연”", "포크할 때마다 꼬리 지연이 크게 늘었다", "지연 지연 그리고 꼬리"),
     ],
 )
@@ -86,7 +92,8 @@ async def test_punctuation_and_operators_are_plain_text():
 
 
 @pytest.mark.parametrize(
-    "query", ["how to bake a loaf of bread", "long summer holiday beaches", "김치찌개 끓이는 법", "빌라"]
+    "query",
+    ["how to bake a loaf of bread", "long summer holiday beaches", "김치찌개 끓이는 법", "빌라"],
 )
 async def test_an_unrelated_query_finds_nothing(query):
     assert await found(indexed(*LESSONS.values()), query) == []

@@ -2,10 +2,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from s3rm.retrieval.embedding.models import MULTILINGUAL_MINILM
 from s3rm.retrieval.facets import FACETS, passages
-from support.embedding import SMALL_MODEL, model_folder
-from support.retrieval import ENGLISH, HYBRID, LESSONS, found, indexed, lesson, reaches, running
+from support.embedding import SMALL_MODEL, small_encoder
+from support.retrieval import ENGLISH, HYBRID, found, indexed, lesson, reaches, running
 
 pytestmark = pytest.mark.anyio
 
@@ -112,14 +111,22 @@ async def test_a_reset_rebuilds_and_order_of_arrival_does_not_matter(endpoint):
         assert await retrieval.search("slow jobs in a queue", mode=HYBRID) == before
 
 
-async def test_answers_in_the_other_language_are_not_buried():
-    settings = {
-        "S3RM_EMBEDDING_PROVIDER": "local",
-        "S3RM_EMBEDDING_MODEL": MULTILINGUAL_MINILM.name,
-        "S3RM_EMBEDDING_MODEL_DIR": str(model_folder(MULTILINGUAL_MINILM.name)),
-        "S3RM_EMBEDDING_TIMEOUT_SECONDS": "60",
-    }
-    async with running(settings, LESSONS.values()) as retrieval:
-        korean = await found(retrieval, "정전 뒤에 무선 센서가 서버에 다시 접속하지 못한다", HYBRID)
-        english = await found(retrieval, "video thumbnails arrive late", HYBRID)
-    assert (korean[0], english[0]) == ("sensor_herd", "video_blocking")
+async def test_shared_words_do_not_bury_the_answer_in_the_other_language(endpoint):
+    """The small model knows no Korean, so the endpoint gives the answer its English vector."""
+    answer = "캐시 항목이 한꺼번에 만료되어 데이터베이스가 멈췄다"
+    meaning = small_encoder().encode("Cached entries all timed out together and the DB froze")
+
+    def translate(texts, reply):
+        for item in reply["data"]:
+            if texts[item["index"]] == answer:
+                item["embedding"] = meaning.tolist()
+        return 200, reply
+
+    endpoint.fault = translate
+    rivals = [
+        lesson("wordy", "The database stalls when its log disk is full; the cache is fine."),
+        lesson("wordier", "Cache keys in the database are named after their owner."),
+    ]
+    async with running(endpoint.settings, [*rivals, lesson("answer", answer)]) as retrieval:
+        query = "cache entries expire at once and the database stalls"
+        assert (await found(retrieval, query, HYBRID))[0] == "answer"

@@ -8,7 +8,6 @@ import pytest
 from s3rm.admin import probes
 from s3rm.admin.embedding_model import semantic_settings
 from s3rm.retrieval.embedding.download import download
-from s3rm.retrieval.embedding.encoder import Encoder
 from s3rm.retrieval.embedding.models import CONFIG, WEIGHTS, ModelError
 from support.embedding import SMALL_MODEL, model_folder, small_encoder
 from support.retrieval import ENGLISH, HYBRID, reaches, running

@@ -107,7 +107,9 @@ async def test_building_shows_progress_in_batches_and_blocks_nothing(endpoint):
 
 async def test_an_edit_during_embedding_discards_the_old_vector(endpoint):
     endpoint.open.clear()
-    async with running(endpoint.settings, [lesson("one", "A puppy")], until="building") as retrieval:
+    async with running(
+        endpoint.settings, [lesson("one", "A puppy")], until="building"
+    ) as retrieval:
         await eventually(lambda: endpoint.requests)
         retrieval.apply([lesson("one", "Income tax")], [])
         endpoint.open.set()

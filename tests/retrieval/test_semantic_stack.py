@@ -51,7 +51,11 @@ def test_semantic_search_from_up_survives_the_death_of_its_model(new_stack, tmp_
         assert (reply["effective_mode"], reply["semantic_status"]) == ("legacy", "unavailable")
         assert ids(reply) == legacy
         assert search("memory", limit=1, cursor=page["next_cursor"])["code"] == "stale_cursor"
-        written = agent.create(reusable_lesson="A puppy must be walked twice a day.")
+        written = agent.create(
+            interpretation="A puppy gets restless.",
+            reusable_lesson="Walk it twice a day.",
+            applicability="Pets.",
+        )
 
         (tmp_path / "away").rename(folder)
         wait_for(lambda: search("memory")["semantic_status"] == "ready", "the model's return")

@@ -10,15 +10,15 @@ import pytest
 
 from s3rm.retrieval.embedding.download import download
 from s3rm.retrieval.embedding.encoder import Encoder
-from s3rm.retrieval.embedding.models import ENGLISH_MINILM, PINNED, ModelError
+from s3rm.retrieval.embedding.models import ENGLISH_MINILM, ModelError
 
 SMALL_MODEL = ENGLISH_MINILM
 
 
 @cache
-def model_folder(model_name=SMALL_MODEL.name):
+def model_folder():
     try:
-        return download(PINNED[model_name])
+        return download(SMALL_MODEL)
     except ModelError as error:
         pytest.skip(str(error))
 

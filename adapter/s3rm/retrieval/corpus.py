@@ -20,7 +20,7 @@ from s3rm.retrieval.analysis import count_terms
 from s3rm.retrieval.results import Mask, Scores
 
 _TEXT_FIELDS = [name for name in CORE_FIELDS if "enum" not in FIELDS[name]]
-_SATURATION = 1.2
+_SATURATION = 1.5
 _LENGTH_EFFECT = 0.75
 _COUNT_BITS = 8
 _HIGHEST_COUNT = (1 << _COUNT_BITS) - 1

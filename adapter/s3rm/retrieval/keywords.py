@@ -47,7 +47,7 @@ def match_keywords(corpus: Corpus, query: str, allowed: Allowed) -> KeywordMatch
     relevant = bool(
         exactness.any()
         or coverage.max(initial=0) >= _ENOUGH_COVERAGE
-        or _beyond_chance(corpus, subject, strength)
+        or _beyond_chance(corpus, subject, strength, coverage)
         or _terms_of_art_match(corpus, query, subject)
     )
     only_identifiers = all(map(analysis.is_identifier, subject))
@@ -63,13 +63,13 @@ def exact_first(scores: Scores, exactness: Scores) -> Scores:
     return (exactness + scores) / float(exactness.max(initial=0) + 1)
 
 
-def _beyond_chance(corpus: Corpus, subject: list[str], strength: Scores) -> bool:
+def _beyond_chance(corpus: Corpus, subject: list[str], strength: Scores, coverage: Scores) -> bool:
     """A partial match needs two of the query's terms, or one that is in the title."""
     terms = analysis.telling_terms(subject)
     strong = strength * (strength >= _LEAST_STRENGTH)
     if (strong * (corpus.match(dict.fromkeys(terms, 1)).coverage > 1)).any():
         return True
-    slots = best_slots(strong, corpus.ids, None, _TITLE_CHECKS)
+    slots = best_slots(strong * (coverage >= _LEAST_STRENGTH), corpus.ids, None, _TITLE_CHECKS)
     titles = " ".join(corpus.documents[slot].fields.get("title", "") for slot in slots)
     return not terms.isdisjoint(analysis.count_terms(titles))
 

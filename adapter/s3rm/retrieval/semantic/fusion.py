@@ -18,10 +18,12 @@ from s3rm.retrieval.semantic.vectors import NO_VECTOR, Cosines
 
 _UNRELATED = -0.2
 _CHANCE_PER_TENFOLD = 0.05
+_SAME_LANGUAGE_CHANCE = 0.1
 _SMALL_STORE = 20
 _FACET_MARGIN = 0.15
-_CLOSEST_PASSAGE_SHARE = 0.7
-_WORDS_WEIGHT = 0.42
+_CLOSEST_PASSAGE_SHARE = 0.6
+_WORDS_WEIGHT = 0.4
+_STAND_IN_WEIGHT = 1.2
 
 _ANALOGY_FACET_WEIGHTS: Mapping[str, float] = {"situation": 0.08, "mechanism": 0.92}
 ANALOGY_FACETS = tuple(_ANALOGY_FACET_WEIGHTS)
@@ -51,9 +53,11 @@ class Fusion:
         facets = self._closeness(cosines.facets)
         closest = facets.max(axis=1)
         embedded = cosines.facets.max(axis=1) > NO_VECTOR
-        # The best of many unrelated texts comes closer than the best of a few.
+        # The best of many unrelated texts comes closer than the best of a few,
+        # and a shared language alone brings two texts closer.
         chance = _CHANCE_PER_TENFOLD * math.log10(max(embedded.sum() / _SMALL_STORE, 1))
-        understood = not words.only_identifiers and closest.max(initial=-1) >= chance
+        margins = closest - chance - _SAME_LANGUAGE_CHANCE * ~other_language
+        understood = not words.only_identifiers and (margins >= 0).any()
         by_facet = (facets >= np.maximum(closest - _FACET_MARGIN, 0)[:, None]) & understood
         by_words = ((words.strength > 0) | (words.exactness > 0)) & (words.relevant or understood)
 
@@ -63,7 +67,8 @@ class Fusion:
         wording = _WORDS_WEIGHT * words.strength
         # Each signal stands in for the other where that one cannot work.
         total = np.where(embedded, meaning, wording) + wording
-        total += other_language * (1 - words.coverage) * meaning
+        unusual = np.maximum(meaning - _usual(meaning[other_language & embedded]), 0)
+        total += _STAND_IN_WEIGHT * other_language * (1 - words.coverage) * unusual
         scores = exact_first(np.tanh(total), words.exactness) * (by_words | by_facet.any(axis=1))
         return Fused(scores, by_words, by_facet)
 
@@ -90,3 +95,8 @@ class Fusion:
 
     def _closeness(self, cosines: Scores) -> Scores:
         return (cosines - self.min_cosine) / (1 - self.min_cosine)
+
+
+def _usual(values: Scores) -> float:
+    """The mean, drawn towards zero for a few values, in steps that one write seldom crosses."""
+    return round(float(values.sum()) / (len(values) + 5) * 50) / 50
