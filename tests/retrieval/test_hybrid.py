@@ -10,6 +10,9 @@ pytestmark = pytest.mark.anyio
 
 PARAPHRASE = "graphics card RAM exhaustion"
 PUPPY = "A puppy must be walked twice a day."
+DOG_CARE = f"""{PUPPY} Terriers and spaniels need a long run in the park, off the leash. An old
+hound is content with a stroll. Fetch keeps a retriever fit, and swimming spares its joints.
+Huskies grow restless without hours of activity."""
 
 
 async def test_a_paraphrase_is_found_and_legacy_is_unchanged(endpoint):
@@ -49,7 +52,7 @@ async def test_unrelated_queries_find_nothing(endpoint):
 
 
 async def test_the_end_of_a_long_field_is_found(endpoint):
-    long = "The switch was rebooted and the links came back. " * 130 + f"{PUPPY} " * 25
+    long = "The switch was rebooted and the links came back. " * 130 + DOG_CARE
     async with running(endpoint.settings, [lesson("long", long), *ENGLISH.values()]) as retrieval:
         assert await found(retrieval, "exercise for dogs", HYBRID) == ["long"]
 

@@ -15,6 +15,8 @@ _TOKEN = re.compile(r"[A-Za-z]{1,5}|[가-힣]{1,2}|\d{1,2}|\S")
 _SENTENCE = re.compile(r".{1,240}?(?:[.!?](?=\s)|(?=\n)|$)|.{1,240}(?=\s)|.{1,240}", re.DOTALL)
 _WORD_CHARACTER = re.compile(r"\w")
 _SAFE_SHARE = 0.9
+_WINDOW_TOKENS = 110
+_LONG_TEXT_TOKENS = 250
 
 
 def facet_text(fields: Mapping[str, str], facet: str) -> str:
@@ -23,14 +25,25 @@ def facet_text(fields: Mapping[str, str], facet: str) -> str:
     return "\n".join(filter(_WORD_CHARACTER.search, texts))
 
 
+def pieces(text: str, most_tokens: int) -> list[str]:
+    """What is embedded of a facet: its passages, then its windows."""
+    return passages(text, most_tokens) + windows(text, most_tokens)
+
+
+def windows(text: str, most_tokens: int) -> list[str]:
+    """A few sentences each. A long passage's vector keeps its gist and loses such details."""
+    long = most_tokens > _LONG_TEXT_TOKENS and len(_TOKEN.findall(text)) > _LONG_TEXT_TOKENS
+    return passages(text, _WINDOW_TOKENS) if long else []
+
+
 def passages(text: str, most_tokens: int) -> list[str]:
-    """Cuts between sentences into the fewest even pieces that the model reads whole."""
+    """Cuts between sentences into the fewest even parts that the model reads whole."""
     sentences = _SENTENCE.findall(text)
     sizes = [len(_TOKEN.findall(sentence)) for sentence in sentences]
     total = sum(sizes) + 1
-    pieces = [""] * math.ceil(total / (most_tokens * _SAFE_SHARE))
+    parts = [""] * math.ceil(total / (most_tokens * _SAFE_SHARE))
     before = 0
     for sentence, size in zip(sentences, sizes, strict=True):
-        pieces[(before + size // 2) * len(pieces) // total] += sentence
+        parts[(before + size // 2) * len(parts) // total] += sentence
         before += size
-    return [piece.strip() for piece in pieces if piece.strip()]
+    return [part.strip() for part in parts if part.strip()]

@@ -66,7 +66,7 @@ GRANITE = PinnedModel(
 MULTILINGUAL_MINILM = PinnedModel(
     "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
     "e8f8c211226b894fcb81acc59f3b34ba3efd5f42",
-    0.35,
+    0.30,
     128,
     {
         WEIGHTS: (470641600, "eaa086f0ffee582aeb45b36e34cdd1fe2d6de2bef61f8a559a1bbc9bd955917b"),
@@ -79,7 +79,7 @@ MULTILINGUAL_MINILM = PinnedModel(
 ENGLISH_MINILM = PinnedModel(
     "sentence-transformers/all-MiniLM-L6-v2",
     "1110a243fdf4706b3f48f1d95db1a4f5529b4d41",
-    0.28,
+    0.22,
     256,
     {
         WEIGHTS: (90868376, "53aa51172d142c89d9012cce15ae4d6cc0ca6895895114379cacb4fab128d9db"),

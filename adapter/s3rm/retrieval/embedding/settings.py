@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 from s3rm.environment import Environment, SettingError
 from s3rm.retrieval.embedding.models import GRANITE, PINNED
 
-_UNKNOWN_MODEL_MIN_COSINE = 0.4
+_UNKNOWN_MODEL_MIN_COSINE = 0.35
 _UNKNOWN_MODEL_TOKENS = 256
 
 

@@ -14,12 +14,12 @@ from s3rm.retrieval.corpus import Document
 from s3rm.retrieval.embedding.embedder import Embedder
 from s3rm.retrieval.embedding.provider import ProviderError, RejectedError, Vectors
 from s3rm.retrieval.embedding.settings import EmbeddingSettings
-from s3rm.retrieval.facets import FACETS, facet_text, passages
+from s3rm.retrieval.facets import FACETS, facet_text, pieces, windows
 from s3rm.retrieval.semantic.cache import CacheKey, VectorCache
 from s3rm.retrieval.semantic.drafts import Drafts
 from s3rm.retrieval.semantic.vectors import VectorIndex
 
-_PASSAGE_FORMAT = 1
+_PASSAGE_FORMAT = 2
 _CACHE_BATCH = 32
 _FIRST_RETRY_SECONDS = 0.5
 _LAST_RETRY_SECONDS = 15.0
@@ -174,7 +174,7 @@ class IndexBuilder:
     async def _embed_all(self, jobs: list[_Job]) -> None:
         """One text that the provider refuses must not hold up the others."""
         with contextlib.suppress(RejectedError):
-            texts = [passages(job.text, self._settings.most_tokens) for job in jobs]
+            texts = [pieces(job.text, self._settings.most_tokens) for job in jobs]
             vectors = await self.embedder.passages([text for group in texts for text in group])
             ends = np.cumsum([len(group) for group in texts])
             for job, own in zip(jobs, np.split(vectors, ends[:-1]), strict=True):
@@ -185,7 +185,7 @@ class IndexBuilder:
 
     async def _embed_one(self, job: _Job) -> bool:
         try:
-            texts = passages(job.text, self._settings.most_tokens)
+            texts = pieces(job.text, self._settings.most_tokens)
             self._store(job, np.vstack([await self.embedder.passages([text]) for text in texts]))
         except RejectedError:
             if self._dequeue_if_current(job):
@@ -201,7 +201,9 @@ class IndexBuilder:
         if not self._dequeue_if_current(job):
             return False
         self.embedder.dimensions = vectors.shape[1]
-        self.index.put(job.slot, job.facet, vectors, len(job.text))
+        text = job.text
+        window_count = len(windows(text, self._settings.most_tokens))
+        self.index.put(job.slot, job.facet, vectors, len(text), window_count)
         self._refreshed_at = time.monotonic()
         return True
 

@@ -5,7 +5,7 @@ import contextlib
 
 from s3rm.retrieval.embedding.embedder import Embedder
 from s3rm.retrieval.embedding.provider import ProviderError, Vectors
-from s3rm.retrieval.facets import passages
+from s3rm.retrieval.facets import pieces
 
 _KEPT = 32
 
@@ -30,6 +30,6 @@ class Drafts:
 
     async def _embed(self, text: str) -> None:
         with contextlib.suppress(ProviderError):
-            self.vectors[text] = await self._embedder.passages(passages(text, self._most_tokens))
+            self.vectors[text] = await self._embedder.passages(pieces(text, self._most_tokens))
         if len(self.vectors) > _KEPT:
             del self.vectors[next(iter(self.vectors))]

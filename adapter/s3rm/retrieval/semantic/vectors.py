@@ -14,6 +14,8 @@ NO_VECTOR = -2.0
 """Stands for the cosine of a facet that is empty or not embedded yet."""
 COLUMNS = {facet: column for column, facet in enumerate(FACETS)}
 _UNUSED = -1
+# Otherwise a long Lesson would win by having more chances.
+_WINDOW_DISCOUNT = 0.95
 
 # One query over a flat index is bound by memory, and idle OpenMP threads spin.
 faiss.omp_set_num_threads(1)
@@ -40,7 +42,8 @@ class VectorIndex:
     def __len__(self) -> int:
         return len(self._cells) - len(self._free_rows)
 
-    def put(self, slot: int, facet: str, vectors: Vectors, text_length: int) -> None:
+    def put(self, slot: int, facet: str, vectors: Vectors, length: int, windows: int) -> None:
+        """Takes the vectors of a text of this length, of which the last are its windows."""
         self.remove(slot, facet)
         if not self._cells:
             self._index = faiss.IndexFlatIP(vectors.shape[1])
@@ -50,10 +53,12 @@ class VectorIndex:
             for column in (self._cells, self._lengths, self._shares):
                 column.append(_UNUSED)
         rows = self._rows[slot, facet] = [self._free_rows.pop() for _ in vectors]
+        passages = len(rows) - windows
         self._matrix()[rows] = vectors
-        for row in rows:
+        self._matrix()[rows[passages:]] *= _WINDOW_DISCOUNT
+        for place, row in enumerate(rows):
             self._cells[row] = slot * len(FACETS) + COLUMNS[facet]
-            self._lengths[row] = text_length / len(rows)
+            self._lengths[row] = length / passages if place < passages else 0
         self._reweigh(slot)
 
     def remove(self, slot: int, facet: str) -> None:
@@ -65,7 +70,8 @@ class VectorIndex:
             self._reweigh(slot)
 
     def get(self, slot: int, facet: str) -> Vectors | None:
-        rows = self._rows.get((slot, facet))
+        """The facet's passages, without its windows."""
+        rows = [row for row in self._rows.get((slot, facet), ()) if self._lengths[row]]
         return self._matrix()[rows] if rows else None
 
     def compare(self, vector: Vectors, slots: int) -> Cosines:
