@@ -17,6 +17,7 @@ $wgUploadPath = "$wgScriptPath/rest.php/s3rm/v1/sources";
 $wgHashedUploadDirectory = false;
 $wgUseImageResize = false;
 $wgUseImageMagick = false;
+$wgTrustedMediaFormats[] = MEDIATYPE_TEXT;
 $wgSpecialPages['UploadStash'] = static fn () => new DisabledSpecialPage( 'UploadStash' );
 
 // MediaWiki's guesses refuse a log that quotes HTML or a script, so Sources\SourceRules judges instead.

@@ -210,6 +210,7 @@ def test_quotes_are_plain_text_where_tab_separated_text_has_no_quoting(tmp_path)
     [
         ('title,lesson\nA,"never closed\nB,swallowed\n', "row 2 does not end"),
         ("lesson,Lesson\na,b\n", "Two columns"),
+        ('Type,Text\nLesson,"Pin it\nLesson\nnow"\nNote,Swap\n', "No column is named"),
         ("", "empty"),
         ("lesson\n" + "x" * (limits.RECORD_CHARACTERS + 1), "limit of 8 MiB"),
         ("lesson" + ",a" * limits.COLUMNS, "limit of 1000 columns"),

@@ -6,6 +6,7 @@ namespace S3ResearchMemory\Exchange;
 
 use Generator;
 use JsonException;
+use RuntimeException;
 use S3ResearchMemory\Model\Refusal;
 
 /** How the maintenance scripts talk to the `s3rm` commands: one JSON object a line, in and out. */
@@ -32,6 +33,9 @@ final class JsonLines {
 
 	public static function print( array $record ): void {
 		$flags = JSON_UNESCAPED_UNICODE | JSON_UNESCAPED_SLASHES | JSON_INVALID_UTF8_SUBSTITUTE | JSON_THROW_ON_ERROR;
-		fwrite( STDOUT, json_encode( $record, $flags ) . "\n" );
+		// PHP ignores SIGPIPE, and an import must not go on once its command has been ended.
+		if ( !fwrite( STDOUT, json_encode( $record, $flags ) . "\n" ) ) {
+			throw new RuntimeException( 'Nothing reads the output any more.' );
+		}
 	}
 }

@@ -9,12 +9,18 @@ use MediaWiki\Hook\UploadForm_initialHook;
 use MediaWiki\Hook\UploadVerifyUploadHook;
 use MediaWiki\Html\Html;
 use MediaWiki\Page\Hook\ImageOpenShowImageInlineBeforeHook;
+use MediaWiki\Page\Hook\ImagePageAfterImageLinksHook;
 use S3ResearchMemory\Gate\RefusalMessage;
 use S3ResearchMemory\Model\Lesson;
 use S3ResearchMemory\Model\Refusal;
 
 /** Kept sources in the browser: the upload form, a file's page, and the status beside evidence. */
-final class SourceHooks implements UploadVerifyUploadHook, UploadForm_initialHook, ImageOpenShowImageInlineBeforeHook {
+final class SourceHooks implements
+	UploadVerifyUploadHook,
+	UploadForm_initialHook,
+	ImageOpenShowImageInlineBeforeHook,
+	ImagePageAfterImageLinksHook
+{
 
 	public function __construct( private readonly SourceStore $sources ) {
 	}
@@ -51,6 +57,11 @@ final class SourceHooks implements UploadVerifyUploadHook, UploadForm_initialHoo
 				], $value ) );
 		}
 		$output->addHTML( Html::rawElement( 'dl', [], $rows ) );
+	}
+
+	/** @inheritDoc MediaWiki has just said that no page uses the file, which invites its deletion. */
+	public function onImagePageAfterImageLinks( $imagePage, &$html ): void {
+		$html .= Html::element( 'p', [], $imagePage->getContext()->msg( 's3rm-source-usage' )->text() );
 	}
 
 	public function onS3RMEvidenceExtras(

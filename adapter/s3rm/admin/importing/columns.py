@@ -11,6 +11,7 @@ from s3rm.admin.importing.limits import quoted
 
 LESSON = "reusable_lesson"
 OTHERS_GO_TO = "evidence"
+LONGEST_NAME = 200
 
 # Beside the field's own name, best first. The documentation's table is tested against this.
 NAMES = {
@@ -54,6 +55,8 @@ _RANKED = {
 
 def field_named(name: str) -> tuple[str, int] | None:
     """The field and how well the name fits it. "Title (제목)" fits by either part."""
+    if len(name) > LONGEST_NAME:
+        return None
     if whole := _RANKED.get(name_key(name)):
         return whole
     parts = re.fullmatch(r"([^(\[/\n]+)[(\[/\n]([^)\]]*)[)\]]?\W*", name.strip())

@@ -27,6 +27,8 @@ def read(path: Path, reading: Reading) -> Entries:
         # With one column, a comma is part of the text.
         table = replace(table, separator="\t")
     table = table.with_working_quotes()
+    if not table.quoting:
+        reading.say(f"{path}: its quotes do not pair up, so they are read as plain text.")
     tables.announce(str(path), header, reading)
     return rows.entries(lambda: tables.rows_under(header, table.grid(), str(path)), reading.options)
 

@@ -33,7 +33,7 @@ _CONFIDENCE = {
     for word in words.split()
 }
 _TIMES = ("created_at", "updated_at")
-_WEB_ADDRESSES = re.compile(r"(?:https?://\S+\s*)+", re.IGNORECASE)
+_WEB_ADDRESS = re.compile(r"https?://\S+", re.IGNORECASE)
 _MADE_TITLE_LENGTH = 80
 
 
@@ -136,7 +136,7 @@ class _Builder:
     def _own_id(self) -> str:
         """A row's number is no ID: the next file has the same numbers."""
         text, rule = self._row.short("id"), FIELDS["id"]
-        candidate = text.lower().replace(" ", "_")
+        candidate = text.lower().removeprefix("lesson:").replace(" ", "_")
         meant = "id" in self._options.mapped or self._row.columns.exported or not text.isdigit()
         fits = rule["minLength"] <= len(candidate) <= rule["maxLength"]
         if meant and fits and re.fullmatch(rule["pattern"], candidate):
@@ -148,7 +148,7 @@ class _Builder:
     def _citations(self) -> list[Json]:
         citation = unless_placeholder(self._row.text("citation"))
         links = unless_placeholder(self._row.text("url"))
-        if links and not _WEB_ADDRESSES.fullmatch(links):
+        if not all(map(_WEB_ADDRESS.fullmatch, links.split())):
             self._keep_as_text("url")
             links = ""
         found = [{"citation": citation or url, "url": url} for url in links.split()]
@@ -179,5 +179,4 @@ def _id_from_content(lesson: Json) -> Json:
 
 
 def _cited(text: str) -> Json:
-    is_address = _WEB_ADDRESSES.fullmatch(text) and len(text.split()) == 1
-    return {"citation": text, "url": text} if is_address else {"citation": text}
+    return {"citation": text, "url": text} if _WEB_ADDRESS.fullmatch(text) else {"citation": text}

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import islice
 
 from s3rm.admin.importing import limits
-from s3rm.admin.importing.columns import LESSON, Columns, name_key
+from s3rm.admin.importing.columns import LESSON, LONGEST_NAME, Columns, name_key
 from s3rm.admin.importing.entries import Reading, Refused
 from s3rm.admin.importing.limits import FileError, quoted
 from s3rm.admin.importing.rows import Rows, table_row
@@ -14,7 +14,6 @@ from s3rm.admin.importing.text import as_text, one_line
 # Each row of cells with its number, as a spreadsheet shows it.
 Grid = Iterator[tuple[int, Sequence[str]]]
 
-_LONGEST_NAME = 200
 # Of a table that was copied from a chat.
 _CLOSING_FENCE = "```"
 
@@ -31,14 +30,18 @@ class Header:
 
 def find_header(grid: Grid, reading: Reading) -> Header | None:
     """The row that names the most fields, so that a title above it is passed over."""
-    best = None
+    best, widest_above = None, 0
     for number, cells in islice(grid, limits.ROWS_ABOVE_HEADER):
-        names = [one_line(as_text(cell))[:_LONGEST_NAME] for cell in _trimmed(cells)]
+        names = [one_line(as_text(cell))[:LONGEST_NAME] for cell in _trimmed(cells)]
         if len(names) > limits.COLUMNS:
             raise FileError(f"Row {number} has more than the limit of {limits.COLUMNS} columns.")
         columns = Columns.of(names, reading)
-        if LESSON in columns.fields and (not best or len(columns.fields) > best.merit[0]):
+        width = sum(map(bool, names))
+        # One fitting name, under a row that is as wide, is a cell that happens to say "Lesson".
+        plausible = LESSON in columns.fields and (len(columns.fields) > 1 or width > widest_above)
+        if plausible and (not best or len(columns.fields) > best.merit[0]):
             best = Header(number, columns)
+        widest_above = max(widest_above, width)
     return best
 
 
@@ -81,7 +84,7 @@ def rows_under(header: Header, grid: Grid, where: str) -> Rows:
 
 
 def _same_name(cell: str, key: str) -> bool:
-    return len(cell) <= _LONGEST_NAME and name_key(cell) == key
+    return len(cell) <= LONGEST_NAME and name_key(cell) == key
 
 
 def _trimmed(cells: Sequence[str]) -> Sequence[str]:

@@ -21,7 +21,7 @@ def as_text(value: Any, separator: str = "\n") -> str:
     if isinstance(value, list):
         return separator.join(filter(None, (as_text(item, ", ") for item in value)))
     text = value if isinstance(value, str) else _as_json(value)
-    text = re.sub("[\ud800-\udfff]", "\ufffd", re.sub("\r+\n|\r", "\n", text))
+    text = re.sub("[\ud800-\udfff]", "\ufffd", re.sub("\r\r?\n|\r", "\n", text))
     return unicodedata.normalize("NFC", _CONTROLS.sub("", text)).strip()
 
 
