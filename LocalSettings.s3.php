@@ -47,7 +47,7 @@ $wgCacheDirectory = "$s3rmDataDir/cache";
 $wgUploadDirectory = "$s3rmDataDir/uploads/public";
 $wgDeletedDirectory = "$s3rmDataDir/uploads/deleted";
 $wgDBerrorLog = false;
-$wgDebugLogGroups = array_fill_keys( [ 'exception', 'fatal' ], "$s3rmDataDir/logs/mediawiki.log" );
+$wgDebugLogGroups = array_fill_keys( [ 'exception', 'fatal' ], 'php://stderr' );
 
 // Database and caches. The job runner must share the main cache, which rules out APCu.
 
@@ -103,6 +103,8 @@ $wgMaxArticleSize = 4096;
 foreach ( [ 'edit', 'createpage', 'createtalk', 'createaccount' ] as $s3rmRight ) {
 	$wgGroupPermissions['*'][$s3rmRight] = false;
 }
+// So that an administrator can hide a leaked secret.
+$wgGroupPermissions['sysop']['deleterevision'] = $wgGroupPermissions['sysop']['deletelogentry'] = true;
 // A history merge moves revisions between pages, where no hook can refuse it.
 $wgRevokePermissions['*']['mergehistory'] = true;
 

@@ -33,8 +33,10 @@ missing_php_packages() {
 }
 
 ensure_php() {
-	# APCu and cURL only make the wiki faster, so they never cause an installation themselves.
-	[ -z "$(missing_php_packages)" ] || apt_install $(missing_php_packages apcu:php-apcu curl:php-curl)
+	[ -n "$(missing_php_packages)" ] || return 0
+	# The wiki runs without these extras, so they never cause an installation themselves:
+	# APCu and cURL make it faster, and Composer fetches Page Forms.
+	apt_install $(missing_php_packages apcu:php-apcu curl:php-curl) $(has composer || echo composer unzip)
 }
 
 make_venv() {
@@ -65,9 +67,22 @@ ensure_python() (
 	pip() { "$venv/bin/python" -m pip install --quiet --disable-pip-version-check --no-deps "$@" >&2; }
 	pip --require-hashes -r "$root/requirements/$1.txt"
 	pip --no-build-isolation --editable "$root"
+	"$venv/bin/python" -m compileall -q "$root/adapter"
 	# Each lock holds the ones before it.
 	for lock in base semantic dev; do
 		lock_stamp "$lock" >"$venv/installed-$lock"
 		[ "$lock" != "$1" ] || break
 	done
 )
+
+# Runs an s3rm command on the checkout's .env, with Docker when there is no Python set-up here.
+s3rm_on_checkout() {
+	if [ ! -x "$root/.venv/bin/s3rm" ] && docker info >/dev/null 2>&1; then
+		echo "Building the adapter's image" >&2
+		image=$(docker build --quiet --target adapter --file "$root/deploy/Dockerfile" "$root")
+		docker run --rm --user "$(id -u):$(id -g)" --volume "$root:/lab" "$image" s3rm "$@" --data /lab
+	else
+		ensure_python base
+		"$root/.venv/bin/s3rm" "$@" --data "$root"
+	fi
+}

@@ -2,7 +2,27 @@ from contextlib import ExitStack
 
 import pytest
 
+from support.lab import Lab, MariaDBServer
 from support.stack import Stack
+
+# A whole suite writes under one token.
+UNTHROTTLED = {"S3RM_MCP_WRITE_RATE_PER_MINUTE": 60000, "S3RM_MCP_WRITE_BURST": 10000}
+
+
+def pytest_addoption(parser):
+    parser.addoption(
+        "--topology",
+        choices=["embedded", "lab"],
+        default="embedded",
+        help="What the `stack` fixture is: `s3rm up`, or MariaDB with php-fpm and Caddy.",
+    )
+
+
+def pytest_collection_modifyitems(config, items):
+    """On the lab topology, only the tests that use `stack` have anything new to show."""
+    if config.getoption("topology") == "lab":
+        config.hook.pytest_deselected(items=[i for i in items if "stack" not in i.fixturenames])
+        items[:] = [item for item in items if "stack" in item.fixturenames]
 
 
 @pytest.fixture(scope="session")
@@ -11,26 +31,47 @@ def anyio_backend():
 
 
 @pytest.fixture(scope="session")
-def stack(tmp_path_factory):
+def mariadb():
+    server = MariaDBServer()
+    yield server
+    server.stop()
+
+
+@pytest.fixture(scope="session")
+def stack(request, tmp_path_factory):
     """One installation that all tests share, so each needs Lesson IDs and words of its own."""
-    shared = Stack(
-        tmp_path_factory.mktemp("stack"),
-        # The whole suite writes under one token.
-        S3RM_MCP_WRITE_RATE_PER_MINUTE=60000,
-        S3RM_MCP_WRITE_BURST=10000,
-    )
-    yield shared.start()
-    shared.stop()
+    folder = tmp_path_factory.mktemp("stack")
+    if request.config.getoption("topology") == "lab":
+        shared = Lab(folder, request.getfixturevalue("mariadb"), **UNTHROTTLED)
+    else:
+        shared = Stack(folder, **UNTHROTTLED)
+    with ExitStack() as cleanup:
+        cleanup.callback(shared.stop)
+        yield shared.start()
 
 
 @pytest.fixture
 def new_stack(tmp_path_factory):
-    """Starts a private installation, given arguments of `s3rm up` and settings."""
+    """Makes a private installation, given arguments of `s3rm up` and settings."""
     with ExitStack() as cleanup:
 
-        def start(*args, **settings):
+        def make(*args, started=True, **settings):
             private = Stack(tmp_path_factory.mktemp("stack"), *args, **settings)
             cleanup.callback(private.stop)
-            return private.start()
+            return private.start() if started else private
 
-        yield start
+        yield make
+
+
+@pytest.fixture
+def new_lab(request, tmp_path_factory):
+    """Makes a private lab deployment, given settings."""
+    with ExitStack() as cleanup:
+
+        def make(*, started=True, **settings):
+            server = request.getfixturevalue("mariadb")
+            private = Lab(tmp_path_factory.mktemp("lab"), server, **settings)
+            cleanup.callback(private.stop)
+            return private.start() if started else private
+
+        yield make

@@ -5,11 +5,12 @@ import os
 import random
 import signal
 import socket
+import sqlite3
 import subprocess
 import sys
 import tempfile
 import time
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -29,6 +30,8 @@ def clean_environment(**settings):
         for name, value in os.environ.items()
         if not name.startswith("S3RM_") or name.startswith(_INHERITED)
     }
+    # No test waits for Composer's registry.
+    inherited["S3RM_EXTENSIONS_INSTALL"] = "false"
     return inherited | {name: str(value) for name, value in settings.items()}
 
 
@@ -134,6 +137,12 @@ class Deployment:
     def s3rm(self, *args, stdin="", **settings):
         return run_s3rm(*args, stdin=stdin, S3RM_DATA_DIR=self.data_dir, **settings)
 
+    def run(self, *args, **settings):
+        """Like `s3rm`, for a command that must succeed. Returns its output."""
+        result = self.s3rm(*args, **settings)
+        assert result.returncode == 0, result.stdout + result.stderr
+        return result.stdout
+
     @contextmanager
     def adapter(self, *, wait="/readyz", **settings):
         """One more adapter on the same wiki, once the path `wait` answers."""
@@ -185,6 +194,11 @@ class Stack(Deployment):
         self.wiki_url = connection["wiki_url"]
         self.token = connection["token"]
         return self
+
+    def sql(self, statement, *values):
+        """Takes %s for values, as MariaDB's driver does."""
+        with closing(sqlite3.connect(self.data_dir / "db/wiki.sqlite", timeout=60)) as link, link:
+            return link.execute(statement.replace("%s", "?"), values).fetchall()
 
     def stop(self, number=signal.SIGTERM):
         return self.process.stop(number) if self.process else None

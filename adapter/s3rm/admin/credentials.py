@@ -2,8 +2,10 @@
 
 import hashlib
 import secrets
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from enum import Enum, auto
+
+from s3rm.environment import Environment
 
 TOKEN = "S3RM_MCP_TOKEN"
 TOKEN_HASH = "S3RM_MCP_TOKEN_SHA256"
@@ -33,6 +35,20 @@ class Reader(Enum):
 def new_secret(name: str) -> str:
     # MediaWiki takes a BotPassword only as 32 characters from 0-9 and a-w.
     return secrets.token_hex(16 if name.endswith("_PASSWORD") else 32)
+
+
+def make_missing(names: Iterable[str], present: Mapping[str, str]) -> dict[str, str]:
+    return {name: new_secret(name) for name in names if name not in present}
+
+
+def retire(keys: Iterable[str], *, current: str) -> dict[str, str]:
+    """The settings under which `current` signs, and seals made with any of `keys` still verify."""
+    retired = dict.fromkeys(key for key in keys if key and key != current)
+    return {HMAC_KEY: current, RETIRED_HMAC_KEYS: ",".join(retired)}
+
+
+def hmac_keys(settings: Environment) -> tuple[str, ...]:
+    return (*settings.items(RETIRED_HMAC_KEYS), settings.text(HMAC_KEY))
 
 
 def token_hash(token: str) -> str:

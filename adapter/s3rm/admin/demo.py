@@ -10,7 +10,10 @@ from s3rm.admin.installation import Installation
 
 
 def load(installation: Installation) -> None:
-    """Adds those that are absent; one that someone has edited stays as it is."""
+    """Once for each installation, so that an example that someone deleted stays deleted."""
+    loaded = installation.run_dir / "demo-loaded"
+    if loaded.exists():
+        return
     lessons = [
         {"id": lesson_id, "record_origin": "synthetic", "author": "Demo", **fields}
         for file in sorted((bundle.ROOT / "demo").glob("*.toml"))
@@ -24,3 +27,4 @@ def load(installation: Installation) -> None:
     for result in results:
         if result["status"] == "refused":
             click.echo(f"Skipped the example {result['id']}: {result['message']}", err=True)
+    loaded.touch()

@@ -9,13 +9,13 @@ import click
 
 from s3rm.admin import (
     credentials,
+    database,
     demo,
     optional_extensions,
     php,
     probes,
     services,
     wiki_schema,
-    wiki_settings,
 )
 from s3rm.admin.bootstrap import bootstrap
 from s3rm.admin.credentials import TOKEN, TOKEN_HASH
@@ -28,7 +28,7 @@ _LOOPBACK = "127.0.0.1"
 
 def run(installation: Installation, port: int, *, with_demo: bool, semantic: bool) -> None:
     """Serves until a signal says stop."""
-    with installation.exclusive(), supervising() as supervisor:
+    with installation.claim(), supervising() as supervisor:
         installation.connection_file.unlink(missing_ok=True)
         for number in range(port, port + 3):
             probes.require_free(_LOOPBACK, number)
@@ -60,14 +60,9 @@ def _configure(installation: Installation, port: int, *, semantic: bool) -> None
     }
     start = {name: value for name, value in _defaults(port).items() if name not in stored} | given
     installation.remember_start(start)
-    wiki_settings.check(installation.settings)
-    php.check(installation.settings.choice("S3RM_DB_TYPE", ("sqlite", "mariadb"), ""))
+    php.check(database.of(installation).kind)
 
-    made = {
-        name: credentials.new_secret(name)
-        for name in credentials.WIKI_SECRETS
-        if name not in stored
-    }
+    made = credentials.make_missing(credentials.WIKI_SECRETS, stored)
     if TOKEN_HASH not in stored:
         made[TOKEN] = stored.get(TOKEN) or credentials.new_secret(TOKEN)
         made[TOKEN_HASH] = credentials.token_hash(made[TOKEN])

@@ -99,8 +99,11 @@ class Installation:
         """Saves settings in `.env`. Running services read them at their next start."""
         update_env(self.env_file, changes)
 
+    def overriding(self, settings: Mapping[str, str]) -> "Installation":
+        return Installation(self.data_dir, {**self.overrides, **settings})
+
     def remember_start(self, settings: Mapping[str, str]) -> None:
-        """Lets later commands use what `s3rm up` was given outside `.env`."""
+        """Lets later commands use what `s3rm up` or `s3rm install` found outside `.env`."""
         write_private(self._last_start_file, json.dumps(settings, indent=1))
 
     def make_folders(self) -> None:
@@ -109,15 +112,15 @@ class Installation:
             (self.data_dir / name).mkdir(mode=0o700, exist_ok=True)
 
     @contextmanager
-    def exclusive(self) -> Iterator[None]:
-        """Held by `s3rm up` while it runs, and by whatever replaces the folder's data."""
+    def claim(self, name: str = "instance", *, shared: bool = False) -> Iterator[None]:
+        """`s3rm up` and a restore each need the instance alone; the lab's services share it."""
         self.make_folders()
-        with (self.run_dir / "instance.lock").open("w") as lock:
+        with (self.run_dir / f"{name}.lock").open("w") as lock:
             try:
-                fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                fcntl.flock(lock, (fcntl.LOCK_SH if shared else fcntl.LOCK_EX) | fcntl.LOCK_NB)
             except BlockingIOError:
                 raise click.ClickException(
-                    f"Another s3rm is already running on {self.data_dir}. Stop it first."
+                    f"Another {name} is already running on {self.data_dir}. Stop it first."
                 ) from None
             yield
 

@@ -3,7 +3,6 @@
 import os
 import re
 import subprocess
-from collections.abc import Sequence
 
 import click
 
@@ -23,6 +22,7 @@ _PACKAGE_OF_MODULE = {
     "xml": "php-xml",
     "xmlreader": "php-xml",
 }
+_TRACE_OR_LOG = r"\s*(#\d+ |Backtrace|Stack trace|thrown in|\d{4}-\d\d-\d\d )"
 _DRIVERS = {"sqlite": {"pdo_sqlite": "php-sqlite3"}, "mariadb": {"mysqli": "php-mysql"}}
 
 
@@ -53,9 +53,9 @@ def ini_scan_path(env: Environment) -> str:
 
 def failure(script: str, result: subprocess.CompletedProcess[str]) -> click.ClickException:
     """One line that says why a script failed, without PHP's stack trace."""
-    lines: Sequence[str] = [
+    lines = [
         line.strip()
         for line in (result.stderr.strip() or result.stdout).splitlines()
-        if line.strip() and not re.match(r"\s*(#\d+ |Backtrace|Stack trace|thrown in)", line)
+        if line.strip() and not re.match(_TRACE_OR_LOG, line)
     ]
     return click.ClickException(f"{script} failed: {' '.join(lines[-4:])[:800]}")

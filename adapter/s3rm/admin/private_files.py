@@ -1,5 +1,6 @@
 """Files that hold secrets: readable by their owner alone, and never half written."""
 
+import errno
 import os
 import re
 import tempfile
@@ -16,7 +17,14 @@ def write_private(path: Path, text: str) -> None:
         file.write(text)
         file.flush()
         os.fsync(file.fileno())
-    Path(file.name).replace(path)
+    try:
+        Path(file.name).replace(path)
+    except OSError as error:
+        Path(file.name).unlink()
+        if error.errno != errno.EBUSY:
+            raise
+        # A file mounted into a container cannot be replaced, only rewritten.
+        path.write_text(text, encoding="utf-8")
 
 
 def read_env(path: Path) -> dict[str, str]:

@@ -1,10 +1,12 @@
 """Finding and running the outside programs that commands depend on."""
 
 import os
+import re
 import shutil
 import subprocess
 from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import IO
 
 import click
 
@@ -23,14 +25,20 @@ def require(*names: str, package: str) -> str:
 
 
 def run(
-    command: Sequence[str | Path], *, cwd: Path | None = None, env: Mapping[str, str] | None = None
+    command: Sequence[str | Path],
+    *,
+    cwd: Path | None = None,
+    env: Mapping[str, str] | None = None,
+    stdin: IO[bytes] | int = subprocess.DEVNULL,
 ) -> str:
     """Returns the program's output, or fails with its last words."""
     result = subprocess.run(
-        command, cwd=cwd, env=env, stdin=subprocess.DEVNULL, capture_output=True, text=True
+        command, cwd=cwd, env=env, stdin=stdin, capture_output=True, text=True, errors="replace"
     )
     if result.returncode:
-        words = last_line(result.stderr or result.stdout)
+        output = result.stderr or result.stdout
+        cause = re.search(r"^(Fatal: |E: |ERROR).*", output, re.MULTILINE)
+        words = cause[0] if cause else last_line(output)
         raise click.ClickException(f"{Path(command[0]).name} failed: {words}")
     return result.stdout
 

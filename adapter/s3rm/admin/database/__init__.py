@@ -1,5 +1,6 @@
 """The little that the commands do to a database directly, for each of the two kinds."""
 
+from s3rm.admin import wiki_settings
 from s3rm.admin.database.mariadb import MariaDB
 from s3rm.admin.database.sqlite import SQLite
 from s3rm.admin.installation import Installation
@@ -7,6 +8,7 @@ from s3rm.admin.installation import Installation
 
 def of(installation: Installation) -> SQLite | MariaDB:
     settings = installation.settings
-    if settings.choice("S3RM_DB_TYPE", ("sqlite", "mariadb"), "") == "mariadb":
+    wiki_settings.check(settings)
+    if settings.required("S3RM_DB_TYPE").lower() == MariaDB.kind:
         return MariaDB.from_settings(settings)
     return SQLite(installation.data_dir / "db", settings.required("S3RM_DB_NAME"))

@@ -1,16 +1,22 @@
 """The lab deployment's database."""
 
+import os
+import secrets
+import subprocess
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
-from typing import ClassVar
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import IO, ClassVar
 
 import click
 import pymysql
 from pymysql.cursors import Cursor
 
-from s3rm.admin import credentials
-from s3rm.environment import Environment
+from s3rm.admin import credentials, programs
+from s3rm.environment import Environment, SettingError
+
+_EXPORT_NAME = "wiki.sql"
 
 
 @dataclass(frozen=True)
@@ -20,13 +26,20 @@ class MariaDB:
     name: str
     user: str
     password: str = field(repr=False)
+    root_password: str = field(repr=False)
     kind: ClassVar[str] = "mariadb"
 
     @classmethod
     def from_settings(cls, env: Environment) -> "MariaDB":
         host, _, port = env.required("S3RM_DB_HOST").partition(":")
-        name, user = env.required("S3RM_DB_NAME"), env.required("S3RM_DB_USER")
-        return cls(host, int(port or 3306), name, user, env.required(credentials.DB_PASSWORD))
+        return cls(
+            host,
+            int(port or 3306),
+            env.required("S3RM_DB_NAME"),
+            env.required("S3RM_DB_USER"),
+            env.required(credentials.DB_PASSWORD),
+            env.text(credentials.DB_ROOT_PASSWORD),
+        )
 
     @contextmanager
     def transaction(self) -> Iterator[Cursor]:
@@ -46,10 +59,75 @@ class MariaDB:
             ) from None
 
     def is_installed(self) -> bool:
-        with self.transaction() as cursor:
-            return bool(cursor.execute("SHOW TABLES LIKE 'revision'"))
+        return "revision" in self.tables()
 
     @contextmanager
     def installing(self) -> Iterator[dict[str, str]]:
         """Yields the installer's options."""
         yield {"dbtype": "mysql", "dbserver": f"{self.host}:{self.port}", "dbuser": self.user}
+
+    def export(self, folder: Path) -> None:
+        """A dump from one snapshot, which notes its place in the binary log, and that log."""
+        root = self._as_root()
+        with root.transaction() as cursor:
+            cursor.execute("SELECT @@log_bin")
+            logged = cursor.fetchone() == (1,)
+        root._client(
+            "mariadb-dump",
+            "--single-transaction",
+            "--hex-blob",
+            *(["--master-data=2"] if logged else []),
+            f"--ignore-table-data={self.name}.objectcache",
+            f"--result-file={folder / _EXPORT_NAME}",
+            self.name,
+        )
+        if not logged:
+            click.echo("MariaDB keeps no binary log, so the backup holds none.", err=True)
+            return
+        with root.transaction() as cursor:
+            cursor.execute("SHOW BINARY LOGS")
+            logs = [row[0] for row in cursor.fetchall()]
+        (folder / "binlog").mkdir()
+        target = f"--result-file={folder / 'binlog'}/"
+        root._client("mariadb-binlog", "--read-from-remote-server", "--raw", target, *logs)
+
+    def load(self, folder: Path) -> None:
+        with (folder / _EXPORT_NAME).open("rb") as dump:
+            self._client("mariadb", "--binary-mode", self.name, stdin=dump)
+
+    def clear(self) -> None:
+        with self.transaction() as cursor:
+            for table in self.tables():
+                cursor.execute(f"DROP TABLE `{table}`")
+
+    def tables(self) -> list[str]:
+        with self.transaction() as cursor:
+            cursor.execute("SHOW TABLES")
+            return [row[0] for row in cursor.fetchall()]
+
+    @contextmanager
+    def scratch(self) -> Iterator[dict[str, str]]:
+        """Yields the settings of an empty database on the same server, and drops it afterwards."""
+        root, name = self._as_root(), f"s3rm_drill_{secrets.token_hex(4)}"
+        with root.transaction() as cursor:
+            cursor.execute(f"CREATE DATABASE {name}")
+        try:
+            yield {
+                "S3RM_DB_NAME": name,
+                "S3RM_DB_USER": root.user,
+                credentials.DB_PASSWORD: root.password,
+            }
+        finally:
+            with root.transaction() as cursor:
+                cursor.execute(f"DROP DATABASE {name}")
+
+    def _as_root(self) -> "MariaDB":
+        if not self.root_password:
+            raise SettingError(f"{credentials.DB_ROOT_PASSWORD} must be set.")
+        return replace(self, user="root", password=self.root_password)
+
+    def _client(self, name: str, *args: str, stdin: IO[bytes] | int = subprocess.DEVNULL) -> None:
+        command = [programs.require(name, package="mariadb-client"), "--no-defaults"]
+        command += ["--protocol=tcp", f"--host={self.host}", f"--port={self.port}"]
+        env = {**os.environ, "MYSQL_PWD": self.password}
+        programs.run([*command, f"--user={self.user}", *args], env=env, stdin=stdin)

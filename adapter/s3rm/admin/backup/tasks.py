@@ -1,0 +1,76 @@
+"""Backing up, restoring, and trying a restore."""
+
+import shutil
+import tempfile
+from contextlib import ExitStack
+from pathlib import Path
+
+import click
+
+from s3rm.admin import database, integrity
+from s3rm.admin.backup import repository
+from s3rm.admin.backup.repository import Repository
+from s3rm.admin.backup.snapshot import Snapshot, require_vacant
+from s3rm.admin.database.mariadb import MariaDB
+from s3rm.admin.installation import Installation
+
+_SNAPSHOT, _UPLOADS = "snapshot", "uploads"
+
+
+def last_backup_file(installation: Installation) -> Path:
+    """Touched whenever every repository has taken a backup."""
+    return installation.run_dir / "last-backup"
+
+
+def back_up(installation: Installation) -> None:
+    installation.require_existing()
+    repositories = repository.configured(installation.settings)
+    keep = repository.retention(installation.settings)
+    staging = installation.data_dir / _SNAPSHOT
+    failures = []
+    with installation.claim("backup"):
+        shutil.rmtree(staging, ignore_errors=True)
+        try:
+            # The database first: a file is stored before the row that names it.
+            Snapshot.take(installation, staging)
+            for each in repositories:
+                try:
+                    backup_id = each.save(installation.data_dir, [_SNAPSHOT, _UPLOADS], keep)
+                    click.echo(f"Saved backup {backup_id} in {each.location}.")
+                except click.ClickException as error:
+                    failures.append(f"{each.location}: {error.message}")
+        finally:
+            shutil.rmtree(staging, ignore_errors=True)
+    if failures:
+        raise click.ClickException(" ".join(failures))
+    last_backup_file(installation).touch()
+
+
+def restore(
+    target: Installation, source: Repository, backup_id: str, *, replace: bool = False
+) -> Installation:
+    require_vacant(target, replace=replace)
+    target.make_folders()
+    with source.fetched(backup_id, target.run_dir) as files:
+        return Snapshot.open(files / _SNAPSHOT).load_into(target, files / _UPLOADS, replace=replace)
+
+
+def migrate(source: Installation, target: Installation, *, replace: bool) -> Installation:
+    """Copies a stopped installation, which stays as it is, into another."""
+    source.require_existing()
+    target.make_folders()
+    with source.claim(), tempfile.TemporaryDirectory(dir=target.run_dir) as scratch:
+        snapshot = Snapshot.take(source, Path(scratch) / _SNAPSHOT)
+        return snapshot.load_into(target, source.uploads_dir, replace=replace)
+
+
+def drill(installation: Installation, source: Repository, backup_id: str) -> None:
+    """Restores into a scratch installation, verifies it, and throws it away."""
+    installation.make_folders()
+    store = database.of(installation)
+    with ExitStack() as cleanup:
+        folder = cleanup.enter_context(tempfile.TemporaryDirectory(dir=installation.run_dir))
+        trial = Installation(Path(folder), installation.settings.values)
+        if isinstance(store, MariaDB):
+            trial = trial.overriding(cleanup.enter_context(store.scratch()))
+        integrity.verify(restore(trial, source, backup_id))

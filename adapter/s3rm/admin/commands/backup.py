@@ -1,0 +1,17 @@
+import click
+
+from s3rm.admin.backup import repository, tasks
+from s3rm.admin.installation import Installation, data_option
+
+
+@click.command()
+@data_option
+@click.option("--list", "only_list", is_flag=True, help="List the backups instead of making one.")
+def command(installation: Installation, only_list: bool) -> None:
+    """Back up the database, uploads and secrets to S3RM_BACKUP_REPOSITORY, without a pause."""
+    if not only_list:
+        tasks.back_up(installation)
+        return
+    for each in repository.configured(installation.settings):
+        for backup in each.backups():
+            click.echo(f"{backup['short_id']}  {backup['time']}  {each.location}")

@@ -1,0 +1,21 @@
+import click
+
+from s3rm.admin import checkup
+from s3rm.admin.installation import Installation, data_option
+
+
+@click.command()
+@data_option
+def command(installation: Installation) -> None:
+    """Check a running installation, and say how to fix what is wrong."""
+    installation.require_existing()
+    problems = 0
+    for topic, findings in checkup.examine(installation):
+        if not findings:
+            click.echo(f"ok       {topic}")
+        for finding in findings:
+            problems += finding.serious
+            level = "PROBLEM" if finding.serious else "note"
+            click.echo(f"{level:8} {topic}: {finding.what}\n         Fix: {finding.fix}")
+    if problems:
+        raise click.ClickException(f"Problems found: {problems}.")

@@ -1,0 +1,23 @@
+import click
+
+from s3rm.admin import database, optional_extensions, php, wiki_schema
+from s3rm.admin.installation import Installation, data_option
+
+
+@click.command()
+@data_option
+@click.option("--download-only", is_flag=True, help="Only fetch MediaWiki and its extensions.")
+def command(installation: Installation, download_only: bool) -> None:
+    """Create or update the lab deployment's database tables."""
+    installation.make_folders()
+    # What the last release found may no longer be what this one needs.
+    installation.remember_start({})
+    found = {"S3RM_MEDIAWIKI_DIR": str(installation.mediawiki_dir)}
+    found |= optional_extensions.provide(installation)
+    if download_only:
+        return
+    installation.require_existing()
+    php.check(database.of(installation).kind)
+    installation.remember_start(found)
+    wiki_schema.ensure(installation, force_update=True)
+    click.echo("The database is up to date.")

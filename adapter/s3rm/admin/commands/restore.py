@@ -1,0 +1,21 @@
+import os
+
+import click
+
+from s3rm.admin import integrity
+from s3rm.admin.backup import options, tasks
+from s3rm.admin.installation import Installation, data_option
+
+
+@click.command()
+@data_option
+@options.backup_argument
+@options.second_option
+@options.replace_option
+def command(installation: Installation, backup_id: str, second: bool, replace: bool) -> None:
+    """Restore a backup, the latest by default, into a stopped installation."""
+    os.umask(0o077)
+    source = options.chosen_repository(installation, second=second)
+    restored = tasks.restore(installation, source, backup_id, replace=replace)
+    click.echo("Restored. The installation can be started.")
+    integrity.verify(restored)

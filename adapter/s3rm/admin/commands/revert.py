@@ -1,0 +1,52 @@
+from datetime import UTC, datetime
+
+import click
+
+from s3rm.admin.installation import Installation, data_option
+
+# What is said of each outcome once it is done, and in a dry run.
+_WORDS = {
+    "deleted": ("deleted", "would be deleted"),
+    "restored": ("restored", "would be restored"),
+    "merged": ("undone, keeping later edits", "would be undone, keeping later edits"),
+    "kept": ("kept as it is", "would be kept as it is"),
+    "refused": ("NOT undone", "could NOT be undone"),
+}
+
+
+def _moment(text: str) -> datetime:
+    moment = datetime.fromisoformat(text)
+    if moment.tzinfo is None:
+        raise ValueError("give the time zone too, as in 2026-03-01T09:30:00+09:00")
+    return moment
+
+
+@click.command()
+@data_option
+@click.option("--since", type=_moment, metavar="TIME", required=True, help="ISO 8601, inclusive.")
+@click.option("--until", type=_moment, metavar="TIME", help="Inclusive.  [default: now]")
+@click.option("--dry-run", is_flag=True, help="Only say what would change.")
+def command(
+    installation: Installation, since: datetime, until: datetime | None, dry_run: bool
+) -> None:
+    """Undo what agents wrote in a period, and keep what was written since."""
+    until = until or datetime.now(UTC)
+    if since > until:
+        raise click.UsageError("--since must not be later than --until.")
+    results = installation.records(
+        "revertAgentWrites",
+        f"--since={int(since.timestamp())}",
+        f"--until={int(until.timestamp())}",
+        f"--as={installation.settings.required('S3RM_WIKI_ADMIN_USER')}",
+        *(["--dry-run"] if dry_run else []),
+    )
+    for result in results:
+        revisions = ", ".join(map(str, result["revisions"]))
+        line = (
+            f"Lesson:{result['id']} (revisions {revisions}): {_WORDS[result['outcome']][dry_run]}."
+        )
+        click.echo(f"{line} {result['message']}".rstrip())
+    if not results:
+        click.echo("No agent wrote to an existing Lesson in that period.")
+    if any(result["outcome"] == "refused" for result in results):
+        raise click.ClickException("Some Lessons need repair by hand.")

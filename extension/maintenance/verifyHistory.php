@@ -1,0 +1,60 @@
+<?php
+
+declare( strict_types = 1 );
+
+namespace S3ResearchMemory\Maintenance;
+
+use MediaWiki\MainConfigNames;
+use MediaWiki\Maintenance\Maintenance;
+use MediaWiki\Settings\SettingsBuilder;
+use S3ResearchMemory\Integrity\DerivedRows;
+use S3ResearchMemory\Integrity\HistoryAudit;
+use S3ResearchMemory\Storage\WriteLock;
+
+/** Prints a line of JSON for each problem, then one with the totals. */
+final class VerifyHistory extends Maintenance {
+
+	public function __construct() {
+		parent::__construct();
+		$this->requireExtension( 'S3ResearchMemory' );
+		$this->addDescription( 'Checks seals, rules and derived tables. The wiki can stay in use.' );
+	}
+
+	public function finalSetup( SettingsBuilder $settingsBuilder ): void {
+		parent::finalSetup( $settingsBuilder );
+		// A cached text would hide a change to the stored one.
+		$settingsBuilder->putConfigValue( MainConfigNames::MainCacheType, CACHE_NONE );
+	}
+
+	public function execute(): void {
+		$services = $this->getServiceContainer();
+		$audit = new HistoryAudit(
+			$services->get( 'S3RM.Revisions' ),
+			$services->get( 'S3RM.HistoryWalk' ),
+			$services->get( 'S3RM.SaveGate' ),
+			$services->get( 'S3RM.Keys' ),
+			new DerivedRows( $services->getConnectionProvider() )
+		);
+		$totals = [ 'lessons' => 0, 'revisions' => 0, 'seals' => 0 ];
+		foreach ( $services->get( 'S3RM.LessonTables' )->everyId() as $id ) {
+			$result = $audit->examine( $id );
+			if ( $result['problems'] ) {
+				// A save between two reads looks like damage, so look again at one instant.
+				$result = WriteLock::during( fn () => $this->getPrimaryDB()->doAtomicSection(
+					__METHOD__, static fn () => $audit->examine( $id )
+				) );
+			}
+			array_map( $this->printLine( ... ), $result['problems'] );
+			$totals['lessons']++;
+			$totals['revisions'] += $result['revisions'];
+			$totals['seals'] += $result['seals'];
+		}
+		$this->printLine( $totals );
+	}
+
+	private function printLine( array $record ): void {
+		$this->output( json_encode( $record, JSON_INVALID_UTF8_SUBSTITUTE ) . "\n" );
+	}
+}
+
+return VerifyHistory::class;

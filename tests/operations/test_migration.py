@@ -1,0 +1,33 @@
+from support.mcp import connect_blocking, draft
+from support.wiki import Wiki, unique_id
+
+
+def test_an_embedded_wiki_moves_to_mariadb(new_stack, new_lab):
+    old, request = new_stack("--demo"), draft(title="큐 깊이와 지연 🚀")
+    person, password = Wiki.admin(old), unique_id("password")
+    old.maintenance("createAndPromote", "Researcher", password, check=True)
+    with connect_blocking(old.mcp_url, old.token) as agent:
+        written = agent.call("create_lesson_draft", draft=request)
+        deleted = draft()
+        agent.call("create_lesson_draft", draft=deleted)
+    person.replace(written["lesson_id"], "batch size 64", "batch size 32")
+    person.delete(deleted["lesson_id"])
+    records, history = person.changes()[1], person.history(written["lesson_id"])
+    lab = new_lab(started=False)
+    assert "already running" in lab.s3rm("migrate", "--from", old.data_dir).stderr
+    old.stop()
+
+    assert "no problems" in lab.run("migrate", "--from", old.data_dir)
+    lab.start()
+
+    researcher = Wiki(lab.wiki_url).log_in("Researcher", password)
+    assert researcher.changes()[1] == records
+    assert researcher.history(written["lesson_id"]) == history
+    with connect_blocking(lab.mcp_url, old.token) as agent:
+        replay = agent.call("create_lesson_draft", draft=request)
+        assert replay["applied_revision_id"] == written["applied_revision_id"]
+        assert replay["status"] == "replayed"
+        assert agent.error("create_lesson_draft", draft=deleted)["code"] == "not_found"
+        assert agent.create()["applied_revision_id"] > history[0]["revid"]
+    assert "S3RM_MCP_TOKEN=" not in lab.installation.env_file.read_text()
+    lab.run("doctor")
