@@ -30,9 +30,17 @@ final class SyncPages extends Maintenance {
 		);
 		$pages = array_filter( $pages, static fn ( array $page ) => $page['needs'] === ''
 			|| ExtensionRegistry::getInstance()->isLoaded( $page['needs'] ) );
+		$written = [];
 		foreach ( [ ...$pages, ...$this->mainPage() ] as [ 'title' => $title, 'text' => $text ] ) {
 			$status = WriteLock::during( fn () => $this->sync( Title::newFromTextThrow( $title ), $text, $user ) );
 			$this->output( json_encode( [ 'title' => $title, 'status' => $status ] ) . "\n" );
+			if ( $status !== 'unchanged' && !$this->hasOption( 'dry-run' ) ) {
+				$written[] = Title::newFromTextThrow( $title );
+			}
+		}
+		// A page was rendered before those that it links to existed, perhaps within this very second.
+		foreach ( $written as $page ) {
+			WriteLock::during( static fn () => $page->invalidateCache( wfTimestamp( TS_MW, time() + 1 ) ) );
 		}
 	}
 

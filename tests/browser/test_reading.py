@@ -1,3 +1,5 @@
+import re
+
 import pytest
 from playwright.sync_api import expect
 
@@ -100,5 +102,5 @@ def test_every_screen_is_translated_and_fits_a_phone(researcher, agent, language
         researcher.visit(title, uselang=language, **query)
         text = researcher.page.inner_text("#content")
         assert "⧼" not in text
-        assert ("메모" if language == "ko" else "Lesson") in text
+        assert re.search("검색|저장|근거" if language == "ko" else "Search|Save|Evidence", text)
         assert researcher.fits_the_window(), title

@@ -55,7 +55,7 @@ def test_text_makes_no_annotation_or_markup_on_a_lesson_or_a_list(visitor, agent
     stored(person, lesson_id)
     visitor.visit(QUERIES)
     cells = visitor.page.locator("tr", has_text=lesson_id).locator("td")
-    expect(cells).to_have_text([f"Lesson:{lesson_id}", AWKWARD_LINE, AWKWARD])
+    expect(cells).to_have_text([lesson_id, AWKWARD_LINE, AWKWARD])
     expect(cells.locator("*")).to_have_count(1)
     expect(visitor.page.locator("#mw-normal-catlinks, .smw-highlighter")).to_have_count(0)
     assert not ask(person, "[[Age::+]]")

@@ -91,8 +91,10 @@ def test_a_bad_or_taken_id_is_refused_and_similar_lessons_are_offered(researcher
 
 
 def test_saving_an_agents_lesson_unchanged_makes_no_revision(researcher, agent, person):
-    checked = evidence(citation="two\nlines", verification=receipt(coverage=AWKWARD))
-    lesson_id = agent.create(context=AWKWARD, question="0", initial_evidence=checked)["lesson_id"]
+    checked = evidence(
+        citation="two\nlines \uffff", evidence_id="a[num]|b", verification=receipt(coverage=AWKWARD)
+    )
+    lesson_id = agent.create(context=AWKWARD, question="\ufffe", initial_evidence=checked)["lesson_id"]
     agent.link(lesson_id, "refines", agent.create()["lesson_id"], note=AWKWARD)
     researcher.start_editing(lesson_id)
     receipts = researcher.page.locator(".s3rm-receipts")

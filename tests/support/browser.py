@@ -85,7 +85,8 @@ class Researcher:
 
     def save(self):
         self.submit()
-        assert self.page.locator(".s3rm-lesson").count(), self.page.inner_text("#mw-content-text")
+        saved = self.page.locator("body.action-view .s3rm-lesson")
+        assert saved.count(), self.page.inner_text("#mw-content-text")
 
     def save_refused(self):
         """Returns the explanation."""

@@ -6,6 +6,7 @@ namespace S3ResearchMemory\Forms;
 
 use S3ResearchMemory\Model\Lesson;
 use S3ResearchMemory\Model\Schema;
+use UtfNormal\Validator;
 
 /** The part of a Lesson that people type. The server keeps the rest, so no form carries it. */
 final class Typed {
@@ -32,6 +33,19 @@ final class Typed {
 			'citations' => array_map( $unstamped, $lesson->citations ),
 			'relations' => array_map( $unstamped, $lesson->relations ),
 		];
+	}
+
+	/** Puts back each value that differs from the Lesson's only by MediaWiki's cleaning of input. */
+	public static function uncleaned( array $typed, Lesson $lesson ): array {
+		$originals = [];
+		$stored = self::of( $lesson );
+		array_walk_recursive( $stored, static function ( string $value ) use ( &$originals ): void {
+			$originals[Validator::cleanUp( $value )] = $value;
+		} );
+		array_walk_recursive( $typed, static function ( string &$value ) use ( $originals ): void {
+			$value = $originals[$value] ?? $value;
+		} );
+		return $typed;
 	}
 
 	/** @return array The members of $after that $before does not have exactly */

@@ -185,7 +185,8 @@ final class FormHooks {
 			$typed[$list] = [ ...array_filter( $typed[$list], static fn ( array $row ) => implode( $row ) !== '' ) ];
 		}
 		$latest = $this->store->find( $id );
-		$lesson = $this->editor->submission( $id, $latest, $request )->merge( $typed );
+		$submission = $this->editor->submission( $id, $latest, $request );
+		$lesson = $submission->merge( Typed::uncleaned( $typed, $submission->base ) );
 		$text = $this->personalEdit->prepare( $id, PageWriter::write( $lesson ), $user );
 		$summary = trim( $request->getText( 'wpSummary' ) ) ?: $this->editor->summary( $latest?->lesson, $lesson );
 		if ( $text !== $latest?->text ) {

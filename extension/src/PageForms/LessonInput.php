@@ -4,6 +4,7 @@ declare( strict_types = 1 );
 
 namespace S3ResearchMemory\PageForms;
 
+use MediaWiki\Html\Html;
 use MediaWiki\HTMLForm\HTMLForm;
 use PFFormInput;
 use S3ResearchMemory\Forms\Fields;
@@ -31,6 +32,11 @@ final class LessonInput extends PFFormInput {
 		$owners = array_column( [ Schema::root(), ...array_values( Schema::lists() ) ], null, 'x-template' );
 		$context = $this->mOut->getContext();
 		$value = (string)$this->mCurrentValue;
+		$text = strtr( htmlspecialchars( $value ), self::REPLACED_BY_PAGE_FORMS );
+		if ( $name === 'evidence_id' ) {
+			$hidden = Html::hidden( $this->mInputName, self::VALUE_MARK, [ 'class' => 'freeText' ] );
+			return str_replace( self::VALUE_MARK, $text, $hidden );
+		}
 		$field = ( new Fields( new Ui( $context ) ) )->describe( $owners[strtr( $template, '_', ' ' )], $name, $value );
 		$field = [ 'name' => $this->mInputName, 'id' => "input_$this->mInputNumber" ] + $field;
 		// The class turns off the pipe check.
@@ -42,7 +48,6 @@ final class LessonInput extends PFFormInput {
 		$form->mFieldData = [];
 		$html = HTMLForm::loadInputFromParameters( $name, $field, $form )
 			->getDiv( isset( $field['options'] ) || $value === '' ? $value : self::VALUE_MARK );
-		$text = strtr( htmlspecialchars( $value ), self::REPLACED_BY_PAGE_FORMS );
 		return '<div class="s3rm-cell">' . str_replace( self::VALUE_MARK, $text, $html ) . '</div>';
 	}
 }

@@ -17,6 +17,10 @@ final class Facts {
 
 	/** What is still wikitext in an escaped value, once a query prints it. */
 	private const STILL_ACTIVE = "/'(?=')|^[*#:;=-]|:(?=\\/\\/)|(?<=ISBN|RFC|PMID) |(?<=mailto|news|tel|urn):/";
+	/** Semantic MediaWiki decodes these once as it stores a value. */
+	private const DECODED_BY_THE_STORE = [
+		'&#38;' => '&amp;amp;', '&#39;' => '&amp;#39;', '&#60;' => '&amp;lt;', '&#62;' => '&amp;gt;',
+	];
 	private const ADDRESSES = [ 'Source URL', 'Cites' ];
 
 	public static function onParserFirstCallInit( Parser $parser ): void {
@@ -56,10 +60,11 @@ final class Facts {
 				Escaping::decode( $value )
 			);
 		}
-		return preg_replace_callback(
+		$text = preg_replace_callback(
 			self::STILL_ACTIVE,
 			static fn ( array $match ) => '&#' . ord( $match[0] ) . ';',
 			preg_replace( '/\s+/u', ' ', $value )
 		);
+		return strtr( $text, self::DECODED_BY_THE_STORE );
 	}
 }

@@ -86,6 +86,8 @@ final class LessonPage {
 			),
 			Html::element( 'a', [ 'href' => Ui::listUrl( [ 'author' => $fields['author'] ] ) ], $fields['author'] ),
 			$this->ui->date( $updatedAt ),
+			// On a phone the skin folds the Edit tab into a menu.
+			$this->editable ? $this->ui->link( Ui::formUrl( $fields['id'] ), 'edit-lesson', 's3rm-phone-only' ) : '',
 		] );
 		return Html::rawElement(
 			'section',

@@ -12,6 +12,7 @@ use MediaWiki\Title\Title;
 use S3ResearchMemory\Format\PageReader;
 use S3ResearchMemory\Model\Lesson;
 use S3ResearchMemory\Model\Refusal;
+use S3ResearchMemory\Model\Schema;
 use SlotDiffRenderer;
 
 /** Compares two revisions of a Lesson as labelled text, not as escaped template calls. */
@@ -67,19 +68,24 @@ final class ReadableDiff extends SlotDiffRenderer {
 	}
 
 	private function text( Lesson $lesson ): string {
-		$text = $this->labelled( array_diff_key( $lesson->fields, [ 'updated_at' => true ] ) );
+		$text = $this->labelled( array_diff_key( $lesson->fields, [ 'updated_at' => true ] ), Schema::fields() );
 		foreach ( $lesson->lists() as $list => $entries ) {
 			foreach ( $entries as $entry ) {
-				$text .= "\n■ {$this->ui->label( $list )}\n" . $this->labelled( $entry );
+				$text .= "\n■ {$this->ui->label( $list )}\n"
+					. $this->labelled( $entry, Schema::lists()[$list]['properties'] );
 			}
 		}
 		return $text;
 	}
 
-	private function labelled( array $values ): string {
+	private function labelled( array $values, array $rules ): string {
 		$text = '';
 		foreach ( $values as $name => $value ) {
-			$value = is_array( $value ) ? implode( ', ', $value ) : $value;
+			$value = match ( true ) {
+				is_array( $value ) => $this->ui->labels( array_intersect( $value, $rules[$name]['items']['enum'] ) ),
+				in_array( $value, $rules[$name]['enum'] ?? [], true ) => $this->ui->choice( $name, $value ),
+				default => $value,
+			};
 			$text .= $value === '' ? '' : "{$this->ui->label( $name )}: $value\n";
 		}
 		return $text;
