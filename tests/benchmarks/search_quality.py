@@ -23,7 +23,6 @@ from statistics import mean
 import aiohttp
 
 from benchmarks.harness import call_tool
-from benchmarks.semantic_health import semantic_ready
 from s3rm.lesson_schema import FIELDS
 from s3rm.tools.search import MAX_QUERY_LENGTH
 from support.stack import Stack
@@ -87,7 +86,8 @@ def fts5_rankings(data):
         texts = (f"{each.get('title', '')} {each['text']}" for each in data.documents)
         db.executemany("INSERT INTO documents (rowid, text) VALUES (?, ?)", enumerate(texts))
         for query in data.queries:
-            terms = " OR ".join(f'"{word}"' for word in re.findall(r"\w+", query["text"])) or '""'
+            words = dict.fromkeys(re.findall(r"\w+", query["text"].lower()))
+            terms = " OR ".join(f'"{word}"' for word in words) or '""'
             sql = "SELECT rowid FROM documents(?) ORDER BY rank LIMIT ?"
             yield [number for (number,) in db.execute(sql, (terms, DEPTH))]
 
@@ -105,6 +105,17 @@ async def tool_rankings(http, stack, data, mode):
         assert page.get("effective_mode", "legacy") == mode, page
         rankings.append([int(item["id"][1:]) for item in page["items"]])
     return rankings
+
+
+async def semantic_ready(http, stack, lessons):
+    while True:
+        async with http.get(stack.mcp_url.removesuffix("/mcp") + "/healthz") as response:
+            report = await response.json()
+        status = report["semantic"]["status"]
+        assert status != "unavailable", "The embedding provider does not answer"
+        if status == "ready" and report["lessons"] == lessons:
+            return
+        await asyncio.sleep(0.25)
 
 
 async def measure(stack, data, lessons):

@@ -83,6 +83,12 @@ async def test_a_quoted_phrase_is_preferred_but_not_required(phrase, text, scatt
     assert await found(retrieval, phrase[1:-1]) == ["scattered", "phrase"]
 
 
+async def test_a_common_identifier_is_an_ordinary_word():
+    crowd = [lesson(f"n{n}", "The p99 was fine") for n in range(8)]
+    retrieval = indexed(*crowd, lesson("wanted", "Compaction causes spikes"))
+    assert (await found(retrieval, "p99 spikes from compaction"))[0] == "wanted"
+
+
 async def test_punctuation_and_operators_are_plain_text():
     retrieval = indexed(lesson("plain", "The status was done after a retry at 50%"))
     for query in ("status: done", "retry OR", "50%", "-retry", 'retry"', "(retry*", "NOT retry"):

@@ -15,6 +15,8 @@ _PAGE_PREFIX = re.compile(r"^(?:\S*[/=])?lesson(?::|%3a)")
 _MOST_PHRASES = 4
 _PHRASE_CHECKS = 500
 _STOP_WORD_WEIGHT = 0.1
+_FEW_LESSONS = 5
+_RARE_SHARE = 0.02
 _TITLE_CHECKS = 10
 _LEAST_STRENGTH = 0.25
 _ENOUGH_COVERAGE = 0.45
@@ -87,8 +89,13 @@ def _terms_of_art_match(corpus: Corpus, query: str, subject: list[str]) -> bool:
 
 def _exactness(corpus: Corpus, query: str, strength: Scores, allowed: Allowed) -> Scores:
     exactness = np.zeros(len(corpus.ids))
-    for word in set(filter(analysis.is_identifier, analysis.words(query))):
-        exactness += corpus.having_any(analysis.terms_of_word(word)[:1])
+    words = analysis.words(query)
+    identifiers = [analysis.terms_of_word(w)[0] for w in words if analysis.is_identifier(w)]
+    # Among other words, a name as common as p99 or fp16 is vocabulary and identifies nothing.
+    rare = max(_FEW_LESSONS, _RARE_SHARE * len(corpus.slots))
+    for term in set(identifiers):
+        if len(identifiers) == len(words) or corpus.frequency(term) <= rare:
+            exactness += corpus.having_any([term])
     for phrase in list(dict.fromkeys(_QUOTED.findall(query)))[:_MOST_PHRASES]:
         exactness += _having_phrase(corpus, phrase, strength, allowed)
     name = _as_lesson_id(query)
