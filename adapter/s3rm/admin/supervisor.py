@@ -77,21 +77,29 @@ class _Child:
             os.killpg(self.process.pid, number)
 
 
+class _Stop(BaseException):
+    pass
+
+
 class Supervisor:
     def __init__(self) -> None:
         self._children: list[_Child] = []
+        self._stopping = False
+        self._interruptible = True
 
     def start(self, service: Service) -> None:
-        self._children.append(_Child(service))
+        with self._undisturbed():
+            self._children.append(_Child(service))
 
     def wait_until(self, ready: Callable[[], bool], what: str) -> None:
         """Waits during start-up, when a service that dies is an error."""
         deadline = time.monotonic() + _START_SECONDS
         while not ready():
-            for child in self._children:
-                if child.process.poll() is not None:
-                    name = child.service.name
-                    raise click.ClickException(f"The {name} did not start: {child.last_words()}")
+            with self._undisturbed():
+                dead = [child for child in self._children if child.process.poll() is not None]
+            if dead:
+                name = dead[0].service.name
+                raise click.ClickException(f"The {name} did not start: {dead[0].last_words()}")
             if time.monotonic() > deadline:
                 raise click.ClickException(f"Waited {_START_SECONDS} s for {what} in vain.")
             time.sleep(0.05)
@@ -99,32 +107,37 @@ class Supervisor:
     def keep_running(self) -> None:
         while True:
             time.sleep(0.2)
-            for index, child in enumerate(self._children):
-                rested = time.monotonic() - child.started > _RESTART_PAUSE_SECONDS
-                if rested and (status := child.process.poll()) is not None:
-                    name = child.service.name
-                    click.echo(f"The {name} ended with status {status}; restarting it.", err=True)
-                    child.stop()
-                    self._children[index] = _Child(child.service)
+            with self._undisturbed():
+                self._restart_the_dead()
+
+    def on_stop_signal(self, _number: int, _frame: FrameType | None) -> None:
+        first, self._stopping = not self._stopping, True
+        if first and self._interruptible:
+            raise _Stop
 
     def stop(self) -> None:
         """Stops the last started first, so that requests in flight still find the wiki."""
+        self._stopping = True
         while self._children:
             self._children.pop().stop()
 
+    def _restart_the_dead(self) -> None:
+        for index, child in enumerate(self._children):
+            rested = time.monotonic() - child.started > _RESTART_PAUSE_SECONDS
+            if rested and (status := child.process.poll()) is not None:
+                name = child.service.name
+                click.echo(f"The {name} ended with status {status}; restarting it.", err=True)
+                child.stop()
+                self._children[index] = _Child(child.service)
 
-class _Stop(BaseException):
-    pass
-
-
-def _ignore_stop_signals() -> None:
-    for number in _STOP_SIGNALS:
-        signal.signal(number, signal.SIG_IGN)
-
-
-def _on_stop_signal(_number: int, _frame: FrameType | None) -> None:
-    _ignore_stop_signals()
-    raise _Stop
+    @contextlib.contextmanager
+    def _undisturbed(self) -> Iterator[None]:
+        """Puts off a stop: raised inside Popen, it can lose a child or leave its lock held."""
+        self._interruptible = False
+        yield
+        self._interruptible = True
+        if self._stopping:
+            raise _Stop
 
 
 @contextlib.contextmanager
@@ -134,10 +147,9 @@ def supervising() -> Iterator[Supervisor]:
     for number in _STOP_SIGNALS:
         under_nohup = number == signal.SIGHUP and signal.getsignal(number) == signal.SIG_IGN
         if not under_nohup:
-            signal.signal(number, _on_stop_signal)
+            signal.signal(number, supervisor.on_stop_signal)
     try:
         with contextlib.suppress(_Stop):
             yield supervisor
     finally:
-        _ignore_stop_signals()
         supervisor.stop()
