@@ -94,7 +94,9 @@ def test_saving_an_agents_lesson_unchanged_makes_no_revision(researcher, agent, 
     checked = evidence(
         citation="two\nlines \uffff", evidence_id="a[num]|b", verification=receipt(coverage=AWKWARD)
     )
-    lesson_id = agent.create(context=AWKWARD, question="\ufffe", initial_evidence=checked)["lesson_id"]
+    lesson_id = agent.create(context=AWKWARD, question="\ufffe", initial_evidence=checked)[
+        "lesson_id"
+    ]
     agent.link(lesson_id, "refines", agent.create()["lesson_id"], note=AWKWARD)
     researcher.start_editing(lesson_id)
     receipts = researcher.page.locator(".s3rm-receipts")

@@ -63,7 +63,7 @@ def test_a_failure_takes_one_line_and_is_retried_a_day_later(installation, regis
 
     registry(PINS)
     assert provide(installation) == {}
-    [failure] = Path(installation.settings.text("S3RM_CACHE_DIR")).iterdir()
+    [failure] = Path(installation.settings.text("S3RM_CACHE_DIR")).glob("*.failed")
     os.utime(failure, (0, 0))
     assert provide(installation)
 
