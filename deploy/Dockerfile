@@ -4,7 +4,7 @@ ENV HOME=/tmp PYTHONUNBUFFERED=1 PIP_NO_CACHE_DIR=1 PIP_ROOT_USER_ACTION=ignore
 COPY requirements/base.txt /tmp/
 RUN pip install --no-deps --require-hashes -r /tmp/base.txt
 # New volumes take these modes, so the services can run as any user.
-RUN install -d -m 1777 /data /state /status /models
+RUN install -d -m 0777 /data /state /status /models
 
 FROM python AS wheel
 COPY . /source
