@@ -141,6 +141,16 @@ def test_the_feed_gives_each_change_once_and_resets_on_a_foreign_position(agent,
     assert removed not in everything
 
 
+def test_the_feed_goes_on_from_every_position_it_gave(agent):
+    """Positions are random, and about one in ten looks like a number with an exponent."""
+    lesson_id = agent.create()
+    position, _, _ = agent.changes()
+    for _ in range(60):
+        agent.write(lesson_id, "attach", **EVIDENCE)
+        position, changed, reset = agent.changes(position)
+        assert (list(changed), reset) == ([lesson_id], False)
+
+
 def test_a_script_that_skips_hooks_is_noticed(stack, agent, admin):
     lesson_id = agent.create()
     position, _, _ = admin.changes()

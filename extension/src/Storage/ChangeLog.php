@@ -47,7 +47,9 @@ final class ChangeLog {
 	/** @return array<string,string>|null The Lesson of each later position; null if this log never gave that one */
 	public function after( string $position, int $limit ): ?array {
 		$db = $this->databases->getPrimaryDatabase();
-		$rows = $this->entries()->where( $db->expr( 'sc_number', '>=', (int)$position ) )
+		// Split first: PHP would read a position such as "7.1e5" as one number.
+		$number = (int)explode( '.', $position )[0];
+		$rows = $this->entries()->where( $db->expr( 'sc_number', '>=', $number ) )
 			->orderBy( 'sc_number' )->limit( $limit + 1 )
 			->caller( __METHOD__ )->fetchResultSet();
 		$lessons = [];
