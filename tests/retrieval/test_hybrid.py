@@ -133,3 +133,13 @@ async def test_shared_words_do_not_bury_the_answer_in_the_other_language(endpoin
     async with running(endpoint.settings, [*rivals, lesson("answer", answer)]) as retrieval:
         query = "cache entries expire at once and the database stalls"
         assert (await found(retrieval, query, HYBRID))[0] == "answer"
+
+
+async def test_an_empty_wiki_and_a_lesson_without_facets_are_no_error(endpoint):
+    bare = {"id": "bare", "title": "Only a title"}
+    async with running(endpoint.settings, []) as retrieval:
+        assert await found(retrieval, "title", HYBRID) == []
+        assert retrieval.similar(bare, exclude="bare", limit=3) == []
+        retrieval.apply([bare, {**bare, "id": "twin"}], [])
+        assert await found(retrieval, "title", HYBRID) == ["bare", "twin"]
+        assert [hit.id for hit in (await retrieval.analogies(bare, mode=HYBRID)).hits] == ["twin"]
