@@ -137,6 +137,10 @@ async def test_a_wiki_that_starts_over_is_loaded_again(behind, proxy):
     emptied = {"position": "0", "reset": True, "more": False, "changes": []}
     proxy.faults["changes"] = lambda _: (200, [], json.dumps(emptied).encode())
     assert await behind.search() == await behind.search(lesson_id) == []
+    proxy.faults["changes"] = lambda _: (200, [], json.dumps(emptied | {"more": True}).encode())
+    proxy.calls.clear()
+    assert (await behind.error("search_lessons"))["code"] == "unavailable"
+    assert proxy.calls["changes"] < 100
     proxy.faults.clear()
     assert await behind.search(lesson_id) == [lesson_id]
 

@@ -65,9 +65,11 @@ class Follower:
 
     async def _round(self) -> bool:
         try:
-            more = True
+            more, resets = True, 0
             while more:
                 page = await self._feed.since(self._position)
+                if (resets := resets + page.reset) > 1:
+                    raise NoAnswerError("it keeps starting over")
                 self._apply(page)
                 self._position, more = page.position, page.more
             self._retrieval.caught_up()
