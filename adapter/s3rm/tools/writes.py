@@ -52,6 +52,7 @@ async def _write(
 
 
 async def _create(services: Services, arguments: Json) -> Json:
+    services.retrieval.anticipate(arguments["draft"])
     return await _write(services, "create", arguments["draft"])
 
 
