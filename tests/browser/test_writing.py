@@ -4,7 +4,7 @@ from playwright.sync_api import expect
 
 from support.browser import AWKWARD, AWKWARD_LINE
 from support.mcp import evidence, receipt, word
-from support.wiki import PROSE
+from support.wiki import PROSE, Wiki
 
 TOKEN = "ghp_" + "a1B2" * 9
 
@@ -174,6 +174,8 @@ def test_a_lesson_at_every_limit_opens_saves_and_loses_nothing(researcher, site,
     expect(researcher.page.locator(".s3rm-evidence")).to_have_count(100)
     after = person.lesson(lesson_id)
     assert after == before | {"reusable_lesson": "After", "updated_at": after["updated_at"]}
+    # Its 200 missing targets would trouble the tests that check a whole wiki.
+    Wiki.admin(site).delete(lesson_id)
 
 
 def test_history_diff_and_undo_read_as_fields(researcher, agent, person):

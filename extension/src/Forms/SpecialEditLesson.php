@@ -136,7 +136,7 @@ final class SpecialEditLesson extends SpecialPage {
 			return;
 		}
 		if ( $this->getRequest()->wasPosted() ) {
-			$problem = $this->ui->element( 'p', [], $result ? 'see-marked-fields' : 'form-problem-session' );
+			$problem = $this->ui->element( 'p', [], $result ? 'see-marked-fields' : 'problem-session' );
 			$form->addHeaderHtml( is_string( $result ) ? $result : $feedback->box( $problem ) );
 		}
 		$html = $this->subject( $part ) . $form->getHTML( false );
@@ -174,7 +174,7 @@ final class SpecialEditLesson extends SpecialPage {
 			if ( !$this->getAuthority()->authorizeWrite( 'edit', $this->page( $id ), $status ) ) {
 				return $feedback->box( $this->getUser()->isRegistered()
 					? Status::wrap( $status )->getMessage()->setContext( $this->getContext() )->parseAsBlock()
-					: $this->ui->element( 'p', [], 'form-problem-session' ) );
+					: $this->ui->element( 'p', [], 'problem-session' ) );
 			}
 			$this->save( $id, $part, $values );
 		} catch ( Refusal | Conflict $failure ) {

@@ -7,7 +7,7 @@ namespace S3ResearchMemory\View;
 /** Shows a field's text as typed, except that Markdown's fenced and inline code shows as code. */
 final class Prose {
 
-	private const FENCED = '/^ {0,3}(`{3,}+)[^`\n]*+\n(.*?)\n? {0,3}(?<![^\n ])\1`*+[ \t]*+$/msu';
+	private const FENCED = '/^ {0,3}(`{3,}+)[^`\n]*+\n(.*?)\n?^ {0,3}\1`*+[ \t]*+$/msu';
 	private const INLINE = '/(?<!`)(`++)([^\n]+?)(?<!`)\1(?!`)/u';
 
 	public static function html( string $text ): string {

@@ -1,0 +1,40 @@
+<?php
+
+declare( strict_types = 1 );
+
+namespace S3ResearchMemory\Tests;
+
+use PHPUnit\Framework\TestCase;
+use S3ResearchMemory\Search\Terms;
+use S3ResearchMemory\View\Prose;
+
+/** How text is shown on a Lesson's page and in a list. */
+final class ReadingTest extends TestCase {
+
+	public function testOnlyClosedFencesAndSpansAreCode(): void {
+		$block = static fn ( string $code ) => "<pre tabindex=\"0\"><code>$code</code></pre>";
+		$cases = [
+			[ "a\n```c\n  <b>\n```\nz", '<p>a</p>' . $block( '  &lt;b&gt;' ) . '<p>z</p>' ],
+			[ "````\n```\nx\n```\n````", $block( "```\nx\n```" ) ],
+			[ "```\necho ```\n```", $block( 'echo ```' ) ],
+			[ "```\n```", $block( '' ) ],
+			[ "```\nnever closed", "<p>```\nnever closed</p>" ],
+			[ '``a`b`` and `', '<p><code>a`b</code> and `</p>' ],
+			[ "~~~~\nx\n~~~~", "<p>~~~~\nx\n~~~~</p>" ],
+		];
+		foreach ( $cases as [ $text, $html ] ) {
+			$this->assertSame( "<div class=\"s3rm-prose\" dir=\"auto\">$html</div>", Prose::html( $text ) );
+		}
+	}
+
+	public function testASnippetMarksStemsAroundTheFirstMatch(): void {
+		$terms = new Terms( 'the NCCL에서 대역폭을 (stalls' );
+		$this->assertSame(
+			'the <mark>nccl</mark> &lt;<mark>대역폭</mark>이&gt; <mark>stall</mark>ed',
+			$terms->snippet( "the nccl <대역폭이>\nstalled", 80 )
+		);
+		$padding = str_repeat( '가', 500 );
+		$this->assertSame( '…가가<mark>대역폭</mark>가가가…', $terms->snippet( "{$padding}대역폭$padding", 8 ) );
+		$this->assertSame( 0, ( new Terms( '"%*' ) )->countIn( '"%*' ) );
+	}
+}
