@@ -5,8 +5,8 @@ PYTHONPATH=tests .venv/bin/python -m benchmarks.exchange_speed [--lessons N]
 
 import argparse
 import csv
-import os
 import subprocess
+import sys
 import tempfile
 import time
 from pathlib import Path
@@ -16,17 +16,21 @@ from support.stack import S3RM, Stack, clean_environment
 from support.wiki import Agent
 
 SINGLE_SAVES = 30
+# A small process in between, because a child's peak memory starts at that of its parent.
+METER = """
+import resource, subprocess, sys
+subprocess.run(sys.argv[1:], check=True, capture_output=True)
+usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+print(usage.ru_utime + usage.ru_stime, usage.ru_maxrss)
+"""
 
 
 def measure(stack, *args):
     """Seconds, CPU seconds, and the peak MiB of the command or its PHP process."""
     started = time.perf_counter()
-    command = [S3RM, *args, "--data", stack.data_dir]
-    quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
-    with subprocess.Popen(command, env=clean_environment(), **quiet) as process:
-        _, status, usage = os.wait4(process.pid, 0)
-    assert status == 0, command
-    return time.perf_counter() - started, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
+    command = [sys.executable, "-c", METER, S3RM, *args, "--data", stack.data_dir]
+    cpu, kibibytes = subprocess.check_output(command, env=clean_environment()).split()
+    return time.perf_counter() - started, float(cpu), int(kibibytes) / 1024
 
 
 def single_saves_a_second(stack, library):

@@ -5,6 +5,7 @@ import hashlib
 import io
 import json
 import re
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 import requests
@@ -148,6 +149,20 @@ def test_the_ledger_is_a_chain_that_only_grows_until_something_is_hidden(lab):
     assert requests.get(f"{lab.wiki_url}/index.php", cite).status_code == 404
     admin.delete("passing")
     assert export(lab, "ledger") == before
+
+
+def test_on_mariadb_a_ledger_taken_during_saves_skips_none(new_lab):
+    busy = new_lab()
+    with ThreadPoolExecutor() as pool:
+        writers = [
+            pool.submit(lambda agent: [agent.create() for _ in range(8)], Agent.of(busy))
+            for _ in range(4)
+        ]
+        earlier = [export(busy, "ledger") for _ in range(3)]
+        created = {name for writer in writers for name in writer.result()}
+    final = export(busy, "ledger")
+    assert all(map(final.startswith, earlier))
+    assert {event["lesson_id"] for event in parse_lines(final)} == created
 
 
 def test_a_failed_export_leaves_the_earlier_file(lab, tmp_path):

@@ -6,6 +6,7 @@ namespace S3ResearchMemory\Exchange;
 
 use Generator;
 use JsonException;
+use MediaWiki\MediaWikiServices;
 use RuntimeException;
 use S3ResearchMemory\Model\Refusal;
 
@@ -37,5 +38,14 @@ final class JsonLines {
 		if ( !fwrite( STDOUT, json_encode( $record, $flags ) . "\n" ) ) {
 			throw new RuntimeException( 'Nothing reads the output any more.' );
 		}
+		self::releaseMemory();
+	}
+
+	/** MediaWiki would keep the pages and statistics of a long run. */
+	private static function releaseMemory(): void {
+		$services = MediaWikiServices::getInstance();
+		$services->getLinkCache()->clear();
+		$services->getStatsdDataFactory()->clearData();
+		$services->getStatsFactory()->flush();
 	}
 }
