@@ -49,10 +49,11 @@ def site(tmp_path):
 @pytest.fixture
 def signer(site):
     """Signs the archive, publishes the key, and returns its fingerprint."""
+    program = program_or_skip("gpg")
     with tempfile.TemporaryDirectory() as home:
 
         def gpg(*args):
-            command = [program_or_skip("gpg"), "--batch", "--homedir", home, *args]
+            command = [program, "--batch", "--homedir", home, *args]
             return subprocess.check_output(command, text=True)
 
         try:
