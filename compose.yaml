@@ -65,6 +65,8 @@ services:
       - --max-binlog-size=64M
       - --innodb-buffer-pool-size=512M
       - --max-allowed-packet=64M
+      # On by default since 11.6, where it makes MediaWiki's saves fail with error 1020.
+      - --loose-innodb-snapshot-isolation=OFF
     environment:
       MARIADB_AUTO_UPGRADE: "1"
       MARIADB_DATABASE: wiki

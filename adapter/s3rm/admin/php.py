@@ -22,7 +22,7 @@ _PACKAGE_OF_MODULE = {
     "xml": "php-xml",
     "xmlreader": "php-xml",
 }
-_TRACE_OR_LOG = r"\s*(#\d+ |Backtrace|Stack trace|thrown in|\d{4}-\d\d-\d\d )"
+_TRACE_OR_LOG = r"\s*(#\d+ |Backtrace|Stack trace|thrown in|PHP Deprecated)"
 _DRIVERS = {"sqlite": {"pdo_sqlite": "php-sqlite3"}, "mariadb": {"mysqli": "php-mysql"}}
 
 
@@ -58,4 +58,6 @@ def failure(script: str, result: subprocess.CompletedProcess[str]) -> click.Clic
         for line in (result.stderr.strip() or result.stdout).splitlines()
         if line.strip() and not re.match(_TRACE_OR_LOG, line)
     ]
-    return click.ClickException(f"{script} failed: {' '.join(lines[-4:])[:800]}")
+    # An exception gives its cause first; a script that gives up, last.
+    words = " ".join(line[:300] for line in [*lines[:3], *lines[3:][-2:]])
+    return click.ClickException(f"{script} failed: {words}")

@@ -64,6 +64,12 @@ class MariaDB:
     @contextmanager
     def installing(self) -> Iterator[dict[str, str]]:
         """Yields the installer's options."""
+        with self.transaction() as cursor:
+            cursor.execute("SHOW VARIABLES LIKE 'innodb_snapshot_isolation'")
+            if cursor.fetchone() == ("innodb_snapshot_isolation", "ON"):
+                raise click.ClickException(
+                    "MediaWiki needs MariaDB to be started with --innodb-snapshot-isolation=OFF."
+                )
         yield {"dbtype": "mysql", "dbserver": f"{self.host}:{self.port}", "dbuser": self.user}
 
     def export(self, folder: Path) -> None:
