@@ -2,8 +2,9 @@
 
 import asyncio
 import sys
-from contextlib import AsyncExitStack
+from contextlib import AsyncExitStack, ExitStack
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import aiohttp
 import click
@@ -11,9 +12,11 @@ import click
 from benchmarks.speed import peers, reads, writes
 from benchmarks.speed.plot import plot
 from benchmarks.speed.subject import Subject, load
+from support.lab import Lab, MariaDBServer
 from support.stack import Stack
 
-_UNTHROTTLED = {"S3RM_MCP_WRITE_RATE_PER_MINUTE": 60000, "S3RM_MCP_WRITE_BURST": 10000}
+# The rate limit would measure itself.
+UNTHROTTLED = {"S3RM_MCP_WRITE_RATE_PER_MINUTE": 60000}
 
 
 def table(header, rows):
@@ -111,20 +114,26 @@ def report_peers(compared, picture):
 @click.option("--peers", "with_peers", is_flag=True, help="Install peers in SCRATCH and compare.")
 @click.option("--peer-python", help="A Python 3.12 or later, for basic-memory.")
 @click.option("--load-only", is_flag=True, help="Fill the wikis in SCRATCH for a later run.")
-def main(scratch, sizes, rounds, with_peers, peer_python, load_only):
-    stacks = {}
-    try:
+@click.option("--no-render", is_flag=True, help="Drop the jobs that render the loaded pages.")
+@click.option("--mariadb", is_flag=True, help="Use the lab's MariaDB, php-fpm and Caddy.")
+def main(scratch, sizes, rounds, with_peers, peer_python, load_only, no_render, mariadb):
+    with ExitStack() as running:
+        server = MariaDBServer() if mariadb else None
+        if server:
+            running.callback(server.stop)
+        stacks = {}
         for size in sorted(sizes):
             print(f"Loading {size:,} Lessons.", file=sys.stderr)
-            folder = scratch / f"sqlite-{size}"
-            folder.mkdir(parents=True, exist_ok=True)
-            stacks[size] = Stack(folder, **_UNTHROTTLED)
-            load(stacks[size].start(), size)
+            if server:
+                folder = running.enter_context(TemporaryDirectory())
+                stacks[size] = Lab(folder, server, **UNTHROTTLED)
+            else:
+                (folder := scratch / f"sqlite-{size}").mkdir(parents=True, exist_ok=True)
+                stacks[size] = Stack(folder, **UNTHROTTLED)
+            running.callback(stacks[size].stop)
+            load(stacks[size].start(), size, render=not no_render)
         if not load_only:
             asyncio.run(run(stacks, scratch, rounds, with_peers, peer_python))
-    finally:
-        for stack in stacks.values():
-            stack.stop()
 
 
 main()

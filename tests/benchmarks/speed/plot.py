@@ -37,9 +37,10 @@ def plot(times_by_size):
                     f'<circle cx="{x:.0f}" cy="{y + 4 * shift - 4}" r="5" fill="{colour}"/>'
                 )
     size = f'width="{_LEFT + _DECADE * 3 + 60}" height="{bottom + 20}"'
+    font = 'font-family="sans-serif" font-size="13"'
     return "\n".join(
         [
-            f'<svg xmlns="http://www.w3.org/2000/svg" {size} font-family="sans-serif" font-size="13">',
+            f'<svg xmlns="http://www.w3.org/2000/svg" {size} {font}>',
             f'<rect {size} fill="#fff"/>',
             *parts,
             "</svg>\n",

@@ -1,14 +1,13 @@
 """A loaded installation, and one light HTTP client for both its wiki and its tools."""
 
 import json
-import re
 import statistics
 import subprocess
 import time
 from collections import defaultdict
 
+from benchmarks.harness import call_tool, metric
 from benchmarks.speed import corpus
-from support.mcp import bearer
 
 
 async def medians(probes, rounds):
@@ -22,7 +21,7 @@ async def medians(probes, rounds):
     return {name: statistics.median(times[3:]) for name, times in samples.items()}
 
 
-def load(stack, size):
+def load(stack, size, *, render):
     """Imports what is missing, and finishes the jobs that would otherwise run while we measure."""
     installation = stack.installation
     options = {"env": installation.wiki_environment(), "text": True, "check": True}
@@ -30,6 +29,8 @@ def load(stack, size):
     command = installation.maintenance_command("importLessons")
     reports = subprocess.run(command, input=lines, stdout=subprocess.PIPE, **options).stdout
     assert {json.loads(line)["status"] for line in reports.splitlines()} <= {"created", "exists"}
+    if not render:
+        stack.maintenance("manageJobs", "--type=s3rmFinishImport", "--action=delete", check=True)
     while int(stack.maintenance("showJobs", check=True).stdout):
         time.sleep(5)
 
@@ -54,14 +55,9 @@ class Subject:
         return document
 
     async def tool(self, name, **arguments):
-        params = {"name": name, "arguments": arguments}
-        request = {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": params}
-        async with self.http.post(
-            self.stack.mcp_url, json=request, headers=bearer(self.stack.token)
-        ) as reply:
-            result = (await reply.json())["result"]
-        assert not result.get("isError"), result
-        return result["structuredContent"]
+        result = await call_tool(self.http, self.stack, name, **arguments)
+        assert "code" not in result, result
+        return result
 
     async def page(self, lesson_id):
         query = {"prop": "revisions", "rvprop": "content", "rvslots": "main"}
@@ -83,6 +79,4 @@ class Subject:
         assert "newrevid" in reply["edit"], reply
 
     async def wiki_calls(self, call):
-        async with self.http.get(f"{self.stack.internal_url}/metrics") as reply:
-            found = re.search(rf'wiki_calls_total{{call="{call}"}} (\S+)', await reply.text())
-        return float(found[1]) if found else 0
+        return await metric(self.http, self.stack, rf's3rm_wiki_calls_total{{call="{call}"}}')

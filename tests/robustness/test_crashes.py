@@ -1,0 +1,152 @@
+"""Processes die, the session expires and the disk fills while agents keep writing."""
+
+import errno
+import os
+import signal
+import subprocess
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from pathlib import Path
+
+import pytest
+
+from robustness.effort import done, effort
+from robustness.outcomes import assert_whole, insist, send
+from support import mcp
+from support.stack import Stack, wait_for
+from support.wiki import Wiki
+
+WRITERS = 4
+
+
+class Writers:
+    """Each creates a Lesson, adds to it and revises it, over and over, retrying as told."""
+
+    def __init__(self, stack):
+        self.stack = stack
+        self.acknowledged = []
+        self.stopping = threading.Event()
+
+    def write(self, tool, arguments):
+        reply = insist(self.stack, tool, arguments)
+        self.acknowledged.append((reply["lesson_id"], reply["applied_revision_id"]))
+        done["writes around crashes"] += 1
+        return reply
+
+    def work(self):
+        while not self.stopping.is_set():
+            lesson_id = self.write("create_lesson_draft", {"draft": mcp.draft()})["lesson_id"]
+            evidence = mcp.evidence(operation_id=mcp.word())
+            written = self.write("attach_evidence", {"lesson_id": lesson_id, "evidence": evidence})
+            self.write("revise_lesson", {"revision": mcp.revision(written, title=mcp.word())})
+
+    def make_progress(self):
+        goal = len(self.acknowledged) + WRITERS + 1
+        wait_for(lambda: len(self.acknowledged) >= goal or self.failed(), "more writes")
+
+    def failed(self):
+        return any(job.done() and job.result() for job in self.jobs)
+
+
+@contextmanager
+def while_writing(stack):
+    """Afterwards, the revisions in the wiki are exactly those that were acknowledged."""
+    writers = Writers(stack)
+    with ThreadPoolExecutor(WRITERS) as pool:
+        writers.jobs = [pool.submit(writers.work) for _ in range(WRITERS)]
+        try:
+            writers.make_progress()
+            yield writers
+        finally:
+            writers.stopping.set()
+        for job in writers.jobs:
+            job.result()
+    wiki = Wiki(stack.wiki_url)
+    stored = [(each, rev["revid"]) for each in wiki.changes()[1] for rev in wiki.history(each)]
+    assert sorted(stored) == sorted(writers.acknowledged)
+    assert_whole(stack)
+
+
+def service_of(stack, word):
+    """The child of this `s3rm up` whose command has the word. It leads a process group."""
+    pid = stack.process.pid
+    for child in Path(f"/proc/{pid}/task/{pid}/children").read_text().split():
+        try:
+            if word in Path(f"/proc/{child}/cmdline").read_text():
+                return int(child)
+        except OSError:
+            continue
+    return None
+
+
+def kill(stack, word):
+    victim = wait_for(lambda: service_of(stack, word), word)
+    os.killpg(victim, signal.SIGKILL)
+    wait_for(lambda: service_of(stack, word) not in (None, victim), f"a new {word}")
+
+
+def test_killed_processes_and_expired_sessions_lose_nothing(new_stack):
+    stack = new_stack()
+    faults = [
+        lambda: kill(stack, "s3rm.server"),
+        lambda: kill(stack, "router.php"),
+        lambda: kill(stack, "runJobLoop"),
+        lambda: stack.maintenance("invalidateUserSessions", "-u", stack.agent_user, check=True),
+    ]
+    with while_writing(stack) as writers:
+        for fault in faults * effort(1, 6):
+            fault()
+            done["injected faults"] += 1
+            writers.make_progress()
+
+
+def test_a_killed_database_loses_nothing(new_lab, mariadb):
+    with while_writing(new_lab()) as writers:
+        for _ in range(effort(1, 5)):
+            mariadb.process.stop(signal.SIGKILL)
+            mariadb.start()
+            done["injected faults"] += 1
+            writers.make_progress()
+
+
+@pytest.fixture
+def small_disk(tmp_path):
+    disk = tmp_path / "disk"
+    disk.mkdir()
+    mount = ["mount", "-t", "tmpfs", "-o", "size=48m", "tmpfs", disk]
+    if subprocess.run(mount, capture_output=True).returncode:
+        pytest.skip("Mounting a small file system needs root.")
+    yield disk
+    subprocess.run(["umount", "--lazy", disk], check=True)
+
+
+def fill(path):
+    with path.open("wb", buffering=0) as file:
+        try:
+            while True:
+                file.write(bytes(4096))
+        except OSError as error:
+            if error.errno != errno.ENOSPC:
+                raise
+
+
+def test_a_full_disk_loses_nothing(small_disk, tmp_path):
+    stack = Stack(small_disk)
+    stack.log = tmp_path / "up.log"
+    try:
+        with while_writing(stack.start()) as writers:
+            bulky = {"draft": mcp.draft(**dict.fromkeys(mcp.CLAIM_FIELDS, "가" * 8000))}
+            # Files that shrink give space back, so fill again until a write is turned down.
+            while fill(small_disk / mcp.word()) or (
+                reply := send(stack, "create_lesson_draft", bulky)
+            ):
+                writers.acknowledged.append((reply["lesson_id"], reply["applied_revision_id"]))
+                bulky["draft"] |= {"lesson_id": mcp.word()}
+            done["injected faults"] += 1
+            for filler in small_disk.glob("*q"):
+                filler.unlink()
+            writers.write("create_lesson_draft", bulky)
+            writers.make_progress()
+    finally:
+        stack.stop()
