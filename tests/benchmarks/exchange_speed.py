@@ -1,6 +1,6 @@
 """Times `s3rm import` and `s3rm export` at two sizes, with their peak memory.
 
-PYTHONPATH=tests .venv/bin/python -m benchmarks.exchange_speed [--lessons N]
+scripts/benchmark exchange_speed [--lessons N]
 """
 
 import argparse
@@ -11,7 +11,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from benchmarks.harness import Library
+from benchmarks import corpus
 from support.stack import S3RM, Stack, clean_environment
 from support.wiki import Agent
 
@@ -33,25 +33,25 @@ def measure(stack, *args):
     return time.perf_counter() - started, float(cpu), int(kibibytes) / 1024
 
 
-def single_saves_a_second(stack, library):
+def single_saves_a_second(stack):
     agent = Agent.of(stack)
     agent.create()
     started = time.perf_counter()
     for number in range(SINGLE_SAVES):
-        agent.create(**library.fields(number))
+        agent.create(**corpus.core(number))
     return SINGLE_SAVES / (time.perf_counter() - started)
 
 
-def run(folder, library, lessons):
+def run(folder, lessons):
     table = folder / "lessons.csv"
     with table.open("w", encoding="utf-8", newline="") as file:
-        writer = csv.DictWriter(file, [*library.fields(0), "url"])
+        writer = csv.DictWriter(file, [*corpus.core(0), "url"])
         writer.writeheader()
         for number in range(lessons):
-            writer.writerow({**library.fields(number), "url": f"https://example.org/{number}"})
+            writer.writerow({**corpus.core(number), "url": f"https://example.org/{number}"})
     stack = Stack(folder).start()
     try:
-        baseline = single_saves_a_second(stack, library)
+        baseline = single_saves_a_second(stack)
         figures = {"import": measure(stack, "import", table)}
         figures["import again"] = measure(stack, "import", table)
         for kind in ("jsonl", "ledger", "markdown", "csv", "bibtex"):
@@ -73,10 +73,10 @@ def run(folder, library, lessons):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--lessons", type=int, default=10_000)
-    lessons, library, runs = parser.parse_args().lessons, Library(), []
+    lessons, runs = parser.parse_args().lessons, []
     for size in (lessons // 10, lessons):
         with tempfile.TemporaryDirectory() as folder:
-            runs.append(run(Path(folder), library, size))
+            runs.append(run(Path(folder), size))
     small, large = runs
     print("Peak memory for ten times the Lessons:")
     for name in large:

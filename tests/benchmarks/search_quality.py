@@ -1,6 +1,6 @@
 """nDCG@10 of the search tools on retrieval sets, beside SQLite's FTS5 at its defaults.
 
-PYTHONPATH=tests .venv/bin/python -m benchmarks.search_quality FOLDER [SET ...]
+scripts/benchmark search_quality FOLDER [SET ...]
 
 Each set is a folder in the BEIR layout: corpus.jsonl, queries.jsonl and qrels.tsv. A set whose
 name starts with `an-` holds analogies: its queries become Lessons too, for `find_analogies`.
@@ -22,7 +22,7 @@ from statistics import mean
 
 import aiohttp
 
-from benchmarks.harness import call_tool
+from benchmarks.harness import call_tool, load
 from s3rm.lesson_schema import FIELDS
 from s3rm.tools.search import MAX_QUERY_LENGTH
 from support.stack import Stack
@@ -130,17 +130,11 @@ def figures(data, titles_in_text):
     with tempfile.TemporaryDirectory() as folder:
         stack = Stack(folder, "--semantic", **{"S3RM_EMBEDDING_TIMEOUT_SECONDS": 60, **settings})
         try:
-            load(stack.start(), lessons)
+            load(stack.start(), lessons, render=False)
             ours = asyncio.run(measure(stack, data, len(lessons)))
         finally:
             stack.stop()
     return data.ndcg(fts5_rankings(data)), *ours
-
-
-def load(stack, lessons):
-    report = stack.maintenance("importLessons", stdin="\n".join(map(json.dumps, lessons))).stdout
-    refused = [line for line in report.splitlines() if json.loads(line)["status"] != "created"]
-    assert not refused, refused[:3]
 
 
 def main():

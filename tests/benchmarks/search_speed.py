@@ -1,6 +1,6 @@
 """What hybrid search adds to a legacy search, and what building its index costs other reads.
 
-PYTHONPATH=tests .venv/bin/python -m benchmarks.search_speed [--lessons N] [--samples N]
+scripts/benchmark search_speed [--lessons N] [--samples N]
 
 It times ranking alone: a tool call adds the same wiki call in either mode, which would only
 flatter the ratios. Queries and the building phase use the real model. The finished index holds
@@ -16,7 +16,7 @@ from statistics import median, quantiles
 
 import numpy as np
 
-from benchmarks.harness import Library
+from benchmarks import corpus
 from s3rm.retrieval.embedding.download import download
 from s3rm.retrieval.embedding.encoder import Encoder
 from s3rm.retrieval.embedding.models import GRANITE
@@ -100,9 +100,9 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
     parser.add_argument("--lessons", type=int, default=10_000)
     parser.add_argument("--samples", type=int, default=200)
-    options, library = parser.parse_args(), Library()
-    lessons = [library.lesson(number) for number in range(options.lessons)]
-    queries = [library.text(number, 10) for number in range(min(options.samples, len(lessons)))]
+    options = parser.parse_args()
+    lessons = [corpus.lesson(number) for number in range(options.lessons)]
+    queries = [corpus.sentence(number) for number in range(min(options.samples, len(lessons)))]
     asyncio.run(while_building(lessons, queries))
     with tempfile.TemporaryDirectory() as folder:
         asyncio.run(when_built(lessons, queries, folder))

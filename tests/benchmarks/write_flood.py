@@ -1,18 +1,21 @@
 """Sends ten times the default write limit, and watches outcomes, reads and the adapter's memory.
 
-PYTHONPATH=tests .venv/bin/python -m benchmarks.write_flood [--seconds N]
+scripts/benchmark write_flood [--seconds N]
 """
 
 import argparse
 import asyncio
+import tempfile
 import time
 from collections import Counter
 from statistics import median
 
 import aiohttp
 
-from benchmarks.harness import Library, call_tool, lesson_id, loaded_stack, memory_mib
+from benchmarks.corpus import lesson, lesson_id
+from benchmarks.harness import call_tool, load, memory_mib
 from support.mcp import draft, outcome_of
+from support.stack import Stack
 
 WRITES_PER_SECOND = 100
 LESSONS = 100
@@ -58,8 +61,13 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seconds", type=int, default=60)
     seconds = parser.parse_args().seconds
-    with loaded_stack(Library(), LESSONS) as stack:
-        asyncio.run(run(stack, seconds))
+    with tempfile.TemporaryDirectory() as folder:
+        stack = Stack(folder)
+        try:
+            load(stack.start(), map(lesson, range(LESSONS)))
+            asyncio.run(run(stack, seconds))
+        finally:
+            stack.stop()
 
 
 if __name__ == "__main__":

@@ -5,6 +5,7 @@ import hmac
 import json
 import secrets
 from datetime import UTC, datetime, timedelta
+from xml.sax.saxutils import escape
 
 import requests
 
@@ -209,3 +210,17 @@ class Agent(Wiki):
             expected_evidence_digest=record["lesson"]["citations"][0]["evidence_digest"],
             **RECEIPT | receipt,
         )
+
+
+def import_xml(admin, xml):
+    admin.act("import", interwikiprefix="old", files={"xml": ("dump.xml", xml.encode())})
+
+
+def import_text(admin, lesson_id, text):
+    import_xml(
+        admin,
+        '<mediawiki xmlns="http://www.mediawiki.org/xml/export-0.11/" version="0.11">'
+        f"<page><title>Lesson:{lesson_id}</title><ns>3300</ns><revision>"
+        f"<timestamp>{timestamp()}</timestamp><contributor><username>Old</username></contributor>"
+        f"<text>{escape(text)}</text></revision></page></mediawiki>",
+    )

@@ -3,8 +3,7 @@
 import pytest
 
 from support.mcp import HTTP, word
-from support.wiki import short_page
-from wiki.test_other_paths import import_text
+from support.wiki import import_text, short_page
 
 pytestmark = pytest.mark.anyio
 

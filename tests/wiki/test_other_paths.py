@@ -1,26 +1,19 @@
 """Ways to change a page that are not the Action API's edit."""
 
 import json
-from xml.sax.saxutils import escape
 
 import pytest
 
 from support.stack import wait_for
-from support.wiki import EVIDENCE, TIMEOUT, WikiError, short_page, timestamp, unique_id
-
-
-def import_xml(admin, xml):
-    admin.act("import", interwikiprefix="old", files={"xml": ("dump.xml", xml.encode())})
-
-
-def import_text(admin, lesson_id, text):
-    import_xml(
-        admin,
-        '<mediawiki xmlns="http://www.mediawiki.org/xml/export-0.11/" version="0.11">'
-        f"<page><title>Lesson:{lesson_id}</title><ns>3300</ns><revision>"
-        f"<timestamp>{timestamp()}</timestamp><contributor><username>Old</username></contributor>"
-        f"<text>{escape(text)}</text></revision></page></mediawiki>",
-    )
+from support.wiki import (
+    EVIDENCE,
+    TIMEOUT,
+    WikiError,
+    import_text,
+    import_xml,
+    short_page,
+    unique_id,
+)
 
 
 def test_moves_and_model_changes_are_refused(agent, admin):

@@ -9,9 +9,11 @@ from tempfile import TemporaryDirectory
 import aiohttp
 import click
 
+from benchmarks import corpus
+from benchmarks.harness import load
 from benchmarks.speed import peers, reads, writes
 from benchmarks.speed.plot import plot
-from benchmarks.speed.subject import Subject, load
+from benchmarks.speed.subject import Subject
 from support.lab import Lab, MariaDBServer
 from support.stack import Stack
 
@@ -131,7 +133,7 @@ def main(scratch, sizes, rounds, with_peers, peer_python, load_only, no_render, 
                 (folder := scratch / f"sqlite-{size}").mkdir(parents=True, exist_ok=True)
                 stacks[size] = Stack(folder, **UNTHROTTLED)
             running.callback(stacks[size].stop)
-            load(stacks[size].start(), size, render=not no_render)
+            load(stacks[size].start(), map(corpus.lesson, range(size)), render=not no_render)
         if not load_only:
             asyncio.run(run(stacks, scratch, rounds, with_peers, peer_python))
 

@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 from mcp import Client, StdioServerParameters
 from mcp.client.stdio import stdio_client
 
-from benchmarks.speed import corpus
+from benchmarks import corpus
 from benchmarks.speed.subject import medians
 from support import mcp
 

@@ -6,7 +6,7 @@ import re
 import time
 from pathlib import Path
 
-from benchmarks.speed import corpus
+from benchmarks import corpus
 from benchmarks.speed.subject import medians
 
 FLOOR = "empty API call"

@@ -1,13 +1,10 @@
 """A loaded installation, and one light HTTP client for both its wiki and its tools."""
 
-import json
 import statistics
-import subprocess
 import time
 from collections import defaultdict
 
 from benchmarks.harness import call_tool, metric
-from benchmarks.speed import corpus
 
 
 async def medians(probes, rounds):
@@ -19,20 +16,6 @@ async def medians(probes, rounds):
             own_time = await probe(turn)
             samples[name].append((own_time or time.perf_counter() - began) * 1000)
     return {name: statistics.median(times[3:]) for name, times in samples.items()}
-
-
-def load(stack, size, *, render):
-    """Imports what is missing, and finishes the jobs that would otherwise run while we measure."""
-    installation = stack.installation
-    options = {"env": installation.wiki_environment(), "text": True, "check": True}
-    lines = "".join(json.dumps(corpus.lesson(number)) + "\n" for number in range(size))
-    command = installation.maintenance_command("importLessons")
-    reports = subprocess.run(command, input=lines, stdout=subprocess.PIPE, **options).stdout
-    assert {json.loads(line)["status"] for line in reports.splitlines()} <= {"created", "exists"}
-    if not render:
-        stack.maintenance("manageJobs", "--type=s3rmFinishImport", "--action=delete", check=True)
-    while int(stack.maintenance("showJobs", check=True).stdout):
-        time.sleep(5)
 
 
 class Subject:

@@ -2,7 +2,7 @@
 
 import time
 
-from benchmarks.speed import corpus
+from benchmarks import corpus
 from benchmarks.speed.subject import medians
 from support import mcp
 from support.wiki import call
