@@ -100,7 +100,9 @@ def test_every_screen_is_translated_and_fits_a_phone(researcher, agent, language
         (form, {"part": "verification", "entry": "e"}),
     ]:
         researcher.visit(title, uselang=language, **query)
-        text = researcher.page.inner_text("#content")
+        buttons = researcher.page.locator("#content input[type=submit]")
+        labels = buttons.evaluate_all("buttons => buttons.map(button => button.value)")
+        text = " ".join([researcher.page.inner_text("#content"), *labels])
         assert "⧼" not in text
         assert re.search("검색|저장|근거" if language == "ko" else "Search|Save|Evidence", text)
         assert researcher.fits_the_window(), title
