@@ -1,5 +1,6 @@
 """Installs the npm clients into a cache, and runs them in an empty, offline environment."""
 
+import fcntl
 import hashlib
 import os
 import shutil
@@ -22,12 +23,14 @@ def node_modules():
         pytest.skip("npm is not installed")
     version = hashlib.sha256((HERE / "package-lock.json").read_bytes()).hexdigest()[:12]
     folder = cache_dir(Environment(os.environ)) / f"npm-clients-{version}"
-    if not (folder / "installed").exists():
-        folder.mkdir(parents=True, exist_ok=True)
-        for name in ("package.json", "package-lock.json"):
-            shutil.copy(HERE / name, folder)
-        subprocess.run(["npm", "ci", "--ignore-scripts", "--no-audit"], cwd=folder, check=True)
-        (folder / "installed").touch()
+    folder.mkdir(parents=True, exist_ok=True)
+    with (folder / "lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        if not (folder / "installed").exists():
+            for name in ("package.json", "package-lock.json"):
+                shutil.copy(HERE / name, folder)
+            subprocess.run(["npm", "ci", "--ignore-scripts", "--no-audit"], cwd=folder, check=True)
+            (folder / "installed").touch()
     if not list(folder.glob("node_modules/node-linux-*")):
         pytest.skip("npm has no Node 22 for this system")
     return folder / "node_modules"

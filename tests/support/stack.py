@@ -37,8 +37,11 @@ def clean_environment(**settings):
 
 def free_ports(count=1):
     """The first of `count` free ports in a row, below those that outgoing connections take."""
+    # Each parallel worker has a share of its own, since a port is not bound when it is given.
+    share = 20_000 // int(os.environ.get("PYTEST_XDIST_WORKER_COUNT", 1))
+    lowest = 12_000 + share * int(os.environ.get("PYTEST_XDIST_WORKER", "gw0")[2:]) % 20_000
     while True:
-        first = random.SystemRandom().randrange(12000, 32000)
+        first = random.SystemRandom().randrange(lowest, lowest + share - count)
         ports = range(first, first + count)
         if _given_ports.isdisjoint(ports):
             try:
