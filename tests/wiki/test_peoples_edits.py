@@ -2,6 +2,7 @@
 
 import pytest
 
+from support.stack import wait_for
 from support.wiki import EVIDENCE, RECEIPT, Wiki, WikiError, call, short_page, timestamp, unique_id
 
 TYPED_RECEIPT = RECEIPT | {"evidence_id": "e1", "claim_fields": "observation"}
@@ -130,7 +131,8 @@ def test_only_an_administrator_restores_past_a_receipt(agent, person, admin):
     admin.undo(lesson_id, verified)
     restored, with_receipt = admin.history(lesson_id)[:2]
     assert restored["text"] == original
-    assert "s3rm-restore" in restored["tags"]
+    # MediaWiki writes tags after it has answered.
+    assert "s3rm-restore" in wait_for(lambda: admin.history(lesson_id)[0]["tags"], "the tags")
     assert "Lesson verification" in with_receipt["text"]
     assert admin.lesson(lesson_id)["verifications"] == []
 
