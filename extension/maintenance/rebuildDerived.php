@@ -5,6 +5,7 @@ declare( strict_types = 1 );
 namespace S3ResearchMemory\Maintenance;
 
 use MediaWiki\Maintenance\Maintenance;
+use S3ResearchMemory\Storage\LongRun;
 use S3ResearchMemory\Storage\WriteLock;
 
 final class RebuildDerived extends Maintenance {
@@ -20,6 +21,7 @@ final class RebuildDerived extends Maintenance {
 		$ids = $services->get( 'S3RM.LessonTables' )->everyId();
 		foreach ( $ids as $id ) {
 			WriteLock::during( static fn () => $services->get( 'S3RM.Projector' )->rebuild( $id ) );
+			LongRun::releaseMemory();
 		}
 		$this->output( 'Rebuilt the rows of ' . count( $ids ) . " Lessons.\n" );
 	}

@@ -7,6 +7,7 @@ namespace S3ResearchMemory\Maintenance;
 use MediaWiki\Deferred\DeferredUpdates;
 use MediaWiki\Deferred\SearchUpdate;
 use MediaWiki\Maintenance\Maintenance;
+use S3ResearchMemory\Storage\LongRun;
 use S3ResearchMemory\Storage\WriteLock;
 use Wikimedia\Rdbms\IDBAccessObject;
 
@@ -24,6 +25,7 @@ final class RefreshPages extends Maintenance {
 			->caller( __METHOD__ )->fetchFieldValues();
 		foreach ( $ids as $id ) {
 			WriteLock::during( fn () => $this->refresh( (int)$id ) );
+			LongRun::releaseMemory();
 		}
 		$this->output( 'Refreshed ' . count( $ids ) . " pages.\n" );
 	}

@@ -5,6 +5,7 @@ declare( strict_types = 1 );
 namespace S3ResearchMemory\Maintenance;
 
 use MediaWiki\Maintenance\Maintenance;
+use S3ResearchMemory\Storage\LongRun;
 use S3ResearchMemory\Storage\WriteLock;
 
 final class RunJobLoop extends Maintenance {
@@ -46,10 +47,9 @@ final class RunJobLoop extends Maintenance {
 	}
 
 	private function runSomeJobs(): bool {
-		$services = $this->getServiceContainer();
-		// This process lives long, and other processes create and delete pages.
-		$services->getLinkCache()->clear();
-		return (bool)$services->getJobRunner()->run( [ 'maxJobs' => self::JOBS_AT_A_TIME, 'maxTime' => 1 ] )['jobs'];
+		LongRun::releaseMemory();
+		$runner = $this->getServiceContainer()->getJobRunner();
+		return (bool)$runner->run( [ 'maxJobs' => self::JOBS_AT_A_TIME, 'maxTime' => 1 ] )['jobs'];
 	}
 
 	/** @return bool Whether it finished before the status file was due */

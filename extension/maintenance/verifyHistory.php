@@ -9,6 +9,7 @@ use MediaWiki\Maintenance\Maintenance;
 use MediaWiki\Settings\SettingsBuilder;
 use S3ResearchMemory\Integrity\DerivedRows;
 use S3ResearchMemory\Integrity\HistoryAudit;
+use S3ResearchMemory\Storage\LongRun;
 use S3ResearchMemory\Storage\WriteLock;
 
 /** Prints a line of JSON for each problem, then one with the totals. */
@@ -48,6 +49,7 @@ final class VerifyHistory extends Maintenance {
 			$totals['lessons']++;
 			$totals['revisions'] += $result['revisions'];
 			$totals['seals'] += $result['seals'];
+			LongRun::releaseMemory();
 		}
 		$this->printLine( $totals );
 	}

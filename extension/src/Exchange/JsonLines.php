@@ -6,9 +6,9 @@ namespace S3ResearchMemory\Exchange;
 
 use Generator;
 use JsonException;
-use MediaWiki\MediaWikiServices;
 use RuntimeException;
 use S3ResearchMemory\Model\Refusal;
+use S3ResearchMemory\Storage\LongRun;
 
 /** How the maintenance scripts talk to the `s3rm` commands: one JSON object a line, in and out. */
 final class JsonLines {
@@ -38,14 +38,6 @@ final class JsonLines {
 		if ( !fwrite( STDOUT, json_encode( $record, $flags ) . "\n" ) ) {
 			throw new RuntimeException( 'Nothing reads the output any more.' );
 		}
-		self::releaseMemory();
-	}
-
-	/** MediaWiki would keep the pages and statistics of a long run. */
-	private static function releaseMemory(): void {
-		$services = MediaWikiServices::getInstance();
-		$services->getLinkCache()->clear();
-		$services->getStatsdDataFactory()->clearData();
-		$services->getStatsFactory()->flush();
+		LongRun::releaseMemory();
 	}
 }
