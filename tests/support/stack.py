@@ -120,7 +120,8 @@ class Deployment:
 
     @property
     def installation(self):
-        return Installation.at(self.data_dir, clean_environment())
+        software = {name: value for name, value in self.env.items() if name.startswith(_INHERITED)}
+        return Installation.at(self.data_dir, clean_environment(**software))
 
     def setting(self, name):
         return self.installation.settings.text(name)
