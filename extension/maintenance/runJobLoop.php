@@ -48,6 +48,8 @@ final class RunJobLoop extends Maintenance {
 
 	private function runSomeJobs(): bool {
 		LongRun::releaseMemory();
+		// On SQLite each use of the queue opens a connection, which only the cycle collector closes.
+		gc_collect_cycles();
 		$runner = $this->getServiceContainer()->getJobRunner();
 		return (bool)$runner->run( [ 'maxJobs' => self::JOBS_AT_A_TIME, 'maxTime' => 1 ] )['jobs'];
 	}

@@ -5,6 +5,7 @@ import signal
 import socket
 import subprocess
 import tomllib
+from pathlib import Path
 
 import pytest
 
@@ -83,6 +84,15 @@ def test_children_are_restarted_and_never_outlive_it(new_stack):
 
     stack.stop(signal.SIGKILL)
     wait_for(lambda: not open_ports(stack), "the services to end")
+
+
+@pytest.mark.skipif(not Path("/proc/self/fd").exists(), reason="Needs Linux's /proc")
+def test_the_job_runner_closes_its_connections(new_stack):
+    stack = new_stack("--demo")
+    [runner] = [pid for pid, line in children(stack).items() if "runJobLoop" in line]
+    wait_for(lambda: not int(stack.maintenance("showJobs", check=True).stdout), "the jobs")
+    files = Path(f"/proc/{runner}/fd")
+    assert len(list(files.iterdir())) < 100
 
 
 def test_a_second_instance_on_one_folder_is_refused(stack):
