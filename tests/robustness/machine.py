@@ -286,7 +286,7 @@ class WritingAndReading(Editing):
 
 
 def compare_with_model(stack, *, examples, steps):
-    person, admin = Wiki.new_person(stack), Wiki.admin(stack)
+    admin = Wiki.admin(stack)
     # Each step takes real saves, so shrinking would take longer than reading the trace.
     options = settings(
         max_examples=examples,
@@ -298,4 +298,7 @@ def compare_with_model(stack, *, examples, steps):
         suppress_health_check=list(HealthCheck),
     )
     with mcp.connect_blocking(stack.mcp_url, stack.token) as agent:
-        run_state_machine_as_test(lambda: WritingAndReading(agent, person, admin), settings=options)
+        # A new person each time, since one may edit only 90 times a minute.
+        run_state_machine_as_test(
+            lambda: WritingAndReading(agent, Wiki.new_person(stack), admin), settings=options
+        )
