@@ -52,10 +52,11 @@ class Writing(RuleBasedStateMachine):
             applied = self.model.replayed_revision(lesson_id, operation_id, (tool, arguments))
             lesson = None if applied else predict()
         except RefusedError as refused:
-            assert reply.get("code") == refused.args[0], reply  # noqa: PT017 - the model raised it
+            [code] = refused.args
+            assert reply.get("code") == code, f"expected {code}: {reply}"
             return
         status = "replayed" if applied else "applied" if lesson else "unchanged"
-        assert reply.get("status") == status, reply
+        assert reply.get("status") == status, f"expected {status}: {reply}"
         if lesson:
             applied = reply["applied_revision_id"]
             self.model.store(lesson_id, lesson, applied)

@@ -31,7 +31,7 @@ BREAKAGES = {
         "$this->replay( $operation ) ?? ",
         "",
         run_model,
-        "replayed|operation_conflict",
+        "expected replayed|expected operation_conflict",
     ),
     "freshness": (
         "adapter/s3rm/mirror/follower.py",
@@ -56,4 +56,5 @@ def test_a_broken_promise_is_caught(promise, new_stack, tmp_path):
     stack = new_stack(program=program, PYTHONPATH=copy / "adapter")
     with pytest.raises((AssertionError, ExceptionGroup)) as caught:
         check(stack)
-    assert any(word in str(caught.getrepr(style="short")) for word in symptom.split("|"))
+    report = str(caught.getrepr(style="short"))
+    assert any(word in report for word in symptom.split("|")), report

@@ -30,7 +30,9 @@ async def test_a_lesson_from_creation_to_audit(stack, mode, title, query, correc
         first = await agent.create(title=title, context=mark, confidence="medium")
         second = await agent.create(title=title, question=mark)
         lesson_id = first["lesson_id"]
-        assert set((await agent.search(f"{query} {mark}"))[:2]) == {lesson_id, second["lesson_id"]}
+        # As a phrase, the mark outranks whatever other tests have written with the query's words.
+        found = await agent.search(f'{query} "{mark}"')
+        assert set(found[:2]) == {lesson_id, second["lesson_id"]}
         assert second["lesson_id"] in ids(await agent.call("find_analogies", lesson_id=lesson_id))
 
         await agent.link(second["lesson_id"], "refines", lesson_id)
