@@ -206,6 +206,7 @@ services:
         - python
         - -c
         - import urllib.request as r; r.urlopen("http://127.0.0.1:8765/readyz")
+      start_period: 600s
     restart: unless-stopped
     stop_grace_period: 50s
     pids_limit: 256

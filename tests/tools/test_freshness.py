@@ -2,7 +2,8 @@
 
 import pytest
 
-from support.mcp import HTTP, word
+from support.mcp import HTTP, post_tool, word
+from support.stack import wait_for
 from support.wiki import import_text, short_page
 
 pytestmark = pytest.mark.anyio
@@ -39,3 +40,31 @@ async def test_a_damaged_page_is_reported_and_breaks_no_search(agent, admin, sta
     admin.save(damaged, short_page(title=mark))
     assert set(await agent.search(mark)) == {good, damaged}
     assert unreadable_pages() == before
+
+
+def test_the_feeds_shortcut_answers_as_the_wiki_does(stack, admin):
+    def feed(since, **options):
+        url = f"{stack.wiki_url}/rest.php/s3rm/v1/changes"
+        reply = HTTP.get(url, params={"since": since, **options})
+        return reply.json(), reply.headers["Cache-Control"]
+
+    before = admin.changes()[0]
+    admin.save(word(), short_page())
+    now = admin.changes(before)[0]
+    for since in (now, before, now.split(".")[0] + ".0", f"{now}/zzz"):
+        assert feed(since, shortcut=1) == feed(since)
+
+
+def test_the_shortcut_does_not_hide_a_broken_wiki(new_stack):
+    stack = new_stack("--demo")
+    settings = stack.data_dir / "LocalSettings.local.php"
+
+    def read():
+        return post_tool(stack.mcp_url, "search_lessons", {"limit": 1})
+
+    assert read()["items"]
+    settings.write_text("<?php throw new Exception( 'Broken.' );")
+    wait_for(lambda: read().get("code") == "unavailable", "reads to stop")
+    assert HTTP.get(stack.mcp_url.replace("/mcp", "/readyz")).status_code == 503
+    settings.unlink()
+    wait_for(lambda: read().get("items"), "reads to resume")

@@ -14,7 +14,8 @@ import click
 
 from s3rm.admin import programs
 
-_START_SECONDS = 180
+# An adapter needs minutes to load 100,000 Lessons.
+_START_SECONDS = 600
 # The adapter takes up to 45 s to finish the writes in flight.
 _STOP_SECONDS = 50
 _RESTART_PAUSE_SECONDS = 1

@@ -51,12 +51,16 @@ async def latencies(subject, person, rounds):
         text = (await subject.page(lesson_id)).replace("|title=", "|title=New ")
         return await _timed(person.edit(lesson_id, text))
 
+    async def read(turn):
+        await subject.tool("get_lesson", lesson_id=made[turn]["lesson_id"])
+
     probes = {
         "create": create,
         "plain create": plain_create,
         "revise": revise,
         "attach": attach,
         "plain edit": plain_edit,
+        "first read after an edit": read,
     }
     before = await subject.wiki_calls("s3rm-write")
     times = await medians(probes, rounds)
