@@ -16,6 +16,7 @@ from benchmarks.speed.plot import plot
 from benchmarks.speed.subject import Subject
 from support.lab import Lab, MariaDBServer
 from support.stack import Stack
+from support.wiki import Wiki
 
 # The rate limit would measure itself.
 UNTHROTTLED = {"S3RM_MCP_WRITE_RATE_PER_MINUTE": 60000}
@@ -133,7 +134,9 @@ def main(scratch, sizes, rounds, with_peers, peer_python, load_only, no_render, 
                 (folder := scratch / f"sqlite-{size}").mkdir(parents=True, exist_ok=True)
                 stacks[size] = Stack(folder, **UNTHROTTLED)
             running.callback(stacks[size].stop)
-            load(stacks[size].start(), map(corpus.lesson, range(size)), render=not no_render)
+            loaded = Wiki(stacks[size].start().wiki_url).record(corpus.lesson_id(size - 1))
+            numbers = () if loaded else range(size)
+            load(stacks[size], map(corpus.lesson, numbers), render=not no_render)
         if not load_only:
             asyncio.run(run(stacks, scratch, rounds, with_peers, peer_python))
 
