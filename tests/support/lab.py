@@ -28,7 +28,8 @@ class MariaDBServer:
         self.port = free_ports()
         self._count = 0
         common = ["--no-defaults", f"--datadir={self.folder}/data", f"--user={getpass.getuser()}"]
-        common.append("--innodb-log-file-size=8M")
+        # A starting server deletes every temporary table in its tmpdir, also another server's.
+        common += [f"--tmpdir={self.folder}", "--innodb-log-file-size=8M"]
         log = self.folder / "mariadb.log"
         setup = [installer, *common, "--skip-test-db", "--auth-root-authentication-method=normal"]
         assert Process(setup, None, log).wait() == 0, log.read_text()
