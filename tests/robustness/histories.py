@@ -45,9 +45,11 @@ class History:
 
     def read(self, lesson_id):
         began = time.monotonic()
-        revision = self.tool("get_lesson", lesson_id=lesson_id)["revision_id"]
-        self.note("read", lesson_id, began, revision)
-        return revision
+        reply = self.tool("get_lesson", lesson_id=lesson_id)
+        assert reply.get("code") != "not_found", "a read went back in time, to before the creation"
+        assert "revision_id" in reply, reply
+        self.note("read", lesson_id, began, reply["revision_id"])
+        return reply["revision_id"]
 
     def append(self, lesson_id):
         began, mark = time.monotonic(), mcp.word()
