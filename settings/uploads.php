@@ -8,6 +8,7 @@ use S3ResearchMemory\Sources\SourceTypes;
 require_once __DIR__ . '/../extension/src/Sources/SourceTypes.php';
 
 $wgEnableUploads = true;
+$wgS3RMAllUploadsAreSources = true;
 $wgFileExtensions = SourceTypes::extensions();
 $wgMaxUploadSize = SourceTypes::MOST_BYTES;
 $wgCapitalLinkOverrides[NS_FILE] = false;

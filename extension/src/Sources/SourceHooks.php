@@ -4,30 +4,41 @@ declare( strict_types = 1 );
 
 namespace S3ResearchMemory\Sources;
 
+use MediaWiki\Config\Config;
 use MediaWiki\Context\IContextSource;
 use MediaWiki\Hook\UploadForm_initialHook;
 use MediaWiki\Hook\UploadVerifyUploadHook;
 use MediaWiki\Html\Html;
 use MediaWiki\Page\Hook\ImageOpenShowImageInlineBeforeHook;
 use MediaWiki\Page\Hook\ImagePageAfterImageLinksHook;
+use MediaWiki\Storage\Hook\MultiContentSaveHook;
 use S3ResearchMemory\Gate\RefusalMessage;
 use S3ResearchMemory\Model\Lesson;
 use S3ResearchMemory\Model\Refusal;
+use S3ResearchMemory\Storage\Revisions;
 
 /** Kept sources in the browser: the upload form, a file's page, and the status beside evidence. */
 final class SourceHooks implements
 	UploadVerifyUploadHook,
+	MultiContentSaveHook,
 	UploadForm_initialHook,
 	ImageOpenShowImageInlineBeforeHook,
 	ImagePageAfterImageLinksHook
 {
 
-	public function __construct( private readonly SourceStore $sources ) {
+	private readonly bool $judgesUploads;
+
+	public function __construct( private readonly SourceStore $sources, ?Config $config = null ) {
+		$this->judgesUploads = $config?->get( 'S3RMAllUploadsAreSources' ) ?? true;
 	}
 
 	/** @inheritDoc */
 	public function onUploadVerifyUpload( $upload, $user, $props, $comment, $pageText, &$error ): void {
+		if ( !$this->judgesUploads ) {
+			return;
+		}
 		try {
+			SourceRules::checkDescription( (string)$pageText, (string)$comment );
 			SourceRules::check( $upload->getTitle()->getDBkey(), file_get_contents( $upload->getTempPath() ) );
 		} catch ( Refusal $refusal ) {
 			$error = new RefusalMessage( $refusal );
@@ -35,8 +46,26 @@ final class SourceHooks implements
 	}
 
 	/** @inheritDoc */
+	public function onMultiContentSave( $renderedRevision, $user, $summary, $flags, $status ): bool {
+		$revision = $renderedRevision->getRevision();
+		if ( !$this->judgesUploads || $revision->getPage()->getNamespace() !== NS_FILE ) {
+			return true;
+		}
+		try {
+			SourceRules::checkDescription( Revisions::textOf( $revision ), $summary->text );
+		} catch ( Refusal $refusal ) {
+			$status->fatal( new RefusalMessage( $refusal ) );
+			return false;
+		}
+		return true;
+	}
+
+	/** @inheritDoc */
 	// phpcs:ignore PSR1.Methods.CamelCapsMethodName -- MediaWiki names the hook.
 	public function onUploadForm_initial( $upload ): void {
+		if ( !$this->judgesUploads ) {
+			return;
+		}
 		$upload->getOutput()->addModuleStyles( 'mediawiki.codex.messagebox.styles' );
 		$upload->uploadFormTextTop .= Html::warningBox( $upload->msg( 's3rm-source-public' )->escaped() );
 	}

@@ -32,4 +32,9 @@ final class SourceRules {
 			throw Refusal::of( Secrets::CODE, 'secret', $name );
 		}
 	}
+
+	/** @throws Refusal */
+	public static function checkDescription( string $text, string $summary ): void {
+		Refusal::throwIfAny( Secrets::inValues( [ 'description' => $text, 'summary' => $summary ] ), Secrets::CODE );
+	}
 }
