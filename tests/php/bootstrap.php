@@ -13,3 +13,5 @@ spl_autoload_register( static function ( string $class ): void {
 		}
 	}
 } );
+
+S3ResearchMemory\Aliases::register();
