@@ -12,6 +12,7 @@ from s3rm.admin.importing.limits import quoted
 LESSON = "reusable_lesson"
 OTHERS_GO_TO = "evidence"
 LONGEST_NAME = 200
+_COMPARED_CHARACTERS = 500
 
 # Beside the field's own name, best first. The documentation's table is tested against this.
 NAMES = {
@@ -40,9 +41,13 @@ DERIVED = ("content_digest", "revision_id", "page_url")
 FIELDS = (*NAMES, *STORED)
 
 
-@lru_cache(maxsize=4096)
 def name_key(name: str) -> str:
     """The same for every case, spacing and punctuation of a name."""
+    return _key(name[:_COMPARED_CHARACTERS])
+
+
+@lru_cache(maxsize=4096)
+def _key(name: str) -> str:
     return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", name).casefold()) or name.strip()
 
 

@@ -93,7 +93,7 @@ class Dates:
 
 
 def _tidy(text: str) -> str:
-    plain = _KOREAN_WEEKDAY.sub(" ", unicodedata.normalize("NFKC", text))
+    plain = _KOREAN_WEEKDAY.sub(" ", unicodedata.normalize("NFKC", text[: 10 * _LONGEST]))
     return " ".join(re.sub("[\u2010-\u2015\u2212]", "-", plain).lstrip("'").split())
 
 

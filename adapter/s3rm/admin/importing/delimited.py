@@ -55,7 +55,7 @@ class _Table:
                 number += 1
         except csv.Error as error:
             if "field limit" in str(error):
-                raise FileError(limits.too_long(f"A cell in row {number + 1}")) from None
+                raise FileError(limits.too_long(f"Row {number + 1}")) from None
             if self.separator == "\t":
                 # Many programs write tab-separated text with no quoting at all.
                 return replace(self, quoting=False)
@@ -66,14 +66,22 @@ class _Table:
         return self
 
     def _cells(self, *, strict: bool) -> Iterator[list[str]]:
-        return csv.reader(
-            self._padding_removed() if strict else self.text.lines(),
+        size = 0
+
+        def lines() -> Iterator[str]:
+            nonlocal size
+            for line in self.text.lines():
+                if (size := size + len(line)) > limits.RECORD_CHARACTERS:
+                    raise csv.Error("field limit")
+                # Spaces after a closing quote are harmless, and the check is about quotes alone.
+                yield line.replace(" ", "") if strict else line
+
+        for cells in csv.reader(
+            lines(),
             delimiter=self.separator,
             quoting=csv.QUOTE_MINIMAL if self.quoting else csv.QUOTE_NONE,
             skipinitialspace=True,
             strict=strict,
-        )
-
-    def _padding_removed(self) -> Iterator[str]:
-        """Spaces after a closing quote are harmless, and the check is about quotes alone."""
-        return (line.replace(" ", "") for line in self.text.lines())
+        ):
+            size = 0
+            yield cells

@@ -12,6 +12,10 @@ from s3rm.admin.importing.limits import RowError
 from s3rm.lesson_schema import Json
 
 _BLOCK = re.compile(r"\s*(---|\+\+\+)[ \t]*\n(.*?)^(?:\1|\.\.\.)[ \t]*$", re.DOTALL | re.MULTILINE)
+# The parser's work is quadratic in the parts of a dotted key.
+_DEEP_KEY = re.compile(
+    rf"^(?:[^.=#\n]*+\.){{{limits.NESTING}}}[^=\n]*+(?:=|(?<=\])$)", re.MULTILINE
+)
 _PAIR = re.compile(r"([\w -]+):(.*)")
 # Leaves every value as text: a title "no" or "1.10" is no Boolean and no number.
 _LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
@@ -30,6 +34,8 @@ def split(text: str) -> tuple[Json, str]:
 
 
 def _toml(source: str) -> Json:
+    if _DEEP_KEY.search(source):
+        raise limits.too_deep()
     try:
         values = tomllib.loads(source)
     except tomllib.TOMLDecodeError as error:

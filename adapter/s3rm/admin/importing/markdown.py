@@ -21,7 +21,7 @@ _UNDERLINED_TITLE = re.compile(r"\A\s*(\S.*)\n=+[ \t]*$", re.MULTILINE)
 _EXPORTED_TEXT = re.compile(r"(`{3,})text\n(.*)\n\1", re.DOTALL)
 # basic-memory's "- requires [[Another note]] (why)".
 _TYPED_LINK = re.compile(
-    r"""[ \t]*[-*+] +("[^"]+"|'[^']+'|[^\s\[]+) +\[\[([^\]|#]+)[^\]]*\]\](?: *\((.*)\))? *"""
+    r"""[ \t]*[-*+] +("[^"]+"|'[^']+'|[^\s\[]+) +\[\[([^\]|#]++)[^\]]*+\]\](?: *\((.*)\))? *"""
 )
 
 

@@ -8,10 +8,14 @@ from typing import Any
 
 _ABSENT = {"", "-", "–", "—", "na", "n/a", "#n/a", "nan", "null", "none", "없음"}  # noqa: RUF001
 _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+# Normalising is quadratic in a run of combining marks, so such a run is taken in pieces.
+_RUN_OF_MARKS = re.compile(r"[^\w\x00-\x7f]{256}")
 _BLOCKS = {"br", "p", "div", "li", "tr", "ul", "ol", "table", "pre", "center", "blockquote"}
 _BLOCKS |= {f"h{level}" for level in range(1, 7)}
 _INLINE = {"a", "b", "i", "u", "em", "strong", "span", "font", "code", "sub", "sup", "img"}
 _INLINE |= {"td", "th", "thead", "tbody", "hr", "small", "big"}
+# For each of these, Python's parser would search to the end of the text.
+_NEVER_CLOSED = re.compile(r"<(?!(?:[^<>]*+<){0,20}+[^<>]*+>)")
 
 
 def as_text(value: Any, separator: str = "\n") -> str:
@@ -22,7 +26,8 @@ def as_text(value: Any, separator: str = "\n") -> str:
         return separator.join(filter(None, (as_text(item, ", ") for item in value)))
     text = value if isinstance(value, str) else _as_json(value)
     text = re.sub("[\ud800-\udfff]", "\ufffd", re.sub("\r\r?\n|\r", "\n", text))
-    return unicodedata.normalize("NFC", _CONTROLS.sub("", text)).strip()
+    pieces = _RUN_OF_MARKS.sub("\\g<0>\0", _CONTROLS.sub("", text)).split("\0")
+    return "".join(unicodedata.normalize("NFC", piece) for piece in pieces).strip()
 
 
 def _as_json(value: Any) -> str:
@@ -51,7 +56,7 @@ def labelled(pairs: list[tuple[str, Any]]) -> str:
 
 def without_html(text: str) -> str:
     reader = _HtmlText()
-    reader.feed(text)
+    reader.feed(_NEVER_CLOSED.sub("&lt;", text))
     reader.close()
     lines = (line.rstrip() for line in "".join(reader.parts).split("\n"))
     return as_text(re.sub(r"\n{3,}", "\n\n", "\n".join(lines)))

@@ -8,9 +8,10 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import date, datetime, time
 from functools import partial
-from itertools import islice
+from itertools import count, islice
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
+from xml.parsers import expat
 
 import openpyxl
 from openpyxl.utils.escape import unescape
@@ -18,6 +19,8 @@ from openpyxl.utils.escape import unescape
 from s3rm.admin.importing import limits, rows, tables
 from s3rm.admin.importing.entries import Entries, Reading
 from s3rm.admin.importing.limits import FileError, quoted
+
+_SHEET = re.compile(r"xl/worksheets/[^/]+\.xml")
 
 
 @dataclass(frozen=True)
@@ -28,14 +31,22 @@ class _Sheet:
     formulas: Any
 
     def grid(self) -> tables.Grid:
-        rows_of_both = enumerate(zip(_cells(self.values), _cells(self.formulas), strict=True), 1)
-        while True:
+        rows_of_both = zip(_cells(self.values), _cells(self.formulas), strict=True)
+        characters = 0
+        for number in count(1):
             with _damage_named():
-                batch = list(islice(rows_of_both, 100))
-            if not batch:
-                return
-            for number, (values, formulas) in batch:
-                yield number, list(map(_shown, values, formulas))
+                both = next(rows_of_both, None)
+                if both is None:
+                    return
+                cells = list(map(_shown, *both))
+            # A few bytes can state any row number, or repeat a long shared string.
+            if number > limits.SHEET_ROWS:
+                raise FileError(f"It has more than the limit of {limits.SHEET_ROWS:,} rows.")
+            if (size := sum(map(len, cells))) > limits.RECORD_CHARACTERS:
+                raise FileError(limits.too_long(f"Row {number}"))
+            if (characters := characters + size) > limits.FILE_BYTES:
+                raise _unpacks_beyond(limits.FILE_BYTES)
+            yield number, cells
 
     def rows(self, header: tables.Header, where: str) -> rows.Rows:
         return tables.rows_under(header, self.grid(), where)
@@ -81,18 +92,44 @@ def _chosen(sheets: list[Any], reading: Reading) -> list[Any]:
 
 def _check_size(archive: zipfile.ZipFile) -> None:
     """Sheets are read a row at a time, and every other part whole."""
-    streamed = whole = 0
-    for part in archive.infolist():
-        if part.filename.startswith("xl/worksheets/"):
-            streamed += part.file_size
-        elif part.filename.endswith((".xml", ".rels")):
-            whole += part.file_size
+    sheets = {part for part in archive.infolist() if _SHEET.fullmatch(part.filename)}
+    streamed = sum(part.file_size for part in sheets)
+    whole = sum(
+        part.file_size
+        for part in archive.infolist()
+        if part not in sheets and part.filename.endswith((".xml", ".rels"))
+    )
     for size, limit in ((streamed, limits.FILE_BYTES), (whole, limits.DOCUMENT_BYTES)):
         if size > limit:
-            raise FileError(
-                f"It unpacks to more than the limit of {limit // limits.MEBIBYTE} MiB. "
-                "Save it as CSV, or split it."
-            )
+            raise _unpacks_beyond(limit)
+    for part in sheets:
+        if part.file_size > limits.RECORD_CHARACTERS:
+            with archive.open(part) as xml:
+                _check_rows(xml)
+
+
+def _check_rows(xml: IO[bytes]) -> None:
+    """Measures each row as it streams by, because openpyxl would hold all of it first."""
+    parser = expat.ParserCreate(namespace_separator=" ")
+    row_end = read = 0
+
+    def closed(tag: str) -> None:
+        nonlocal row_end
+        if tag.endswith(" row"):
+            row_end = parser.CurrentByteIndex
+
+    parser.EndElementHandler = closed
+    while chunk := xml.read(limits.MEBIBYTE):
+        parser.Parse(chunk)
+        if (read := read + len(chunk)) - row_end > limits.RECORD_CHARACTERS:
+            raise FileError(limits.too_long("A row"))
+
+
+def _unpacks_beyond(limit: int) -> FileError:
+    return FileError(
+        f"It unpacks to more than the limit of {limit // limits.MEBIBYTE} MiB. "
+        "Save it as CSV, or split it."
+    )
 
 
 def _cells(sheet: Any) -> Iterator[Any]:
