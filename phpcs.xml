@@ -3,7 +3,8 @@
 	<description>MediaWiki's layout, from the sniffs that ship with PHP_CodeSniffer.</description>
 	<file>.</file>
 	<exclude-pattern type="relative">^\.[^/]*/</exclude-pattern>
-	<exclude-pattern type="relative">^(vendor|node_modules|dist)/</exclude-pattern>
+	<exclude-pattern type="relative">^(vendor|dist)/</exclude-pattern>
+	<exclude-pattern>*/node_modules/*</exclude-pattern>
 	<arg name="extensions" value="php"/>
 	<arg name="tab-width" value="4"/>
 	<arg name="encoding" value="utf-8"/>
