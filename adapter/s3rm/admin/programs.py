@@ -36,11 +36,13 @@ def run(
         command, cwd=cwd, env=env, stdin=stdin, capture_output=True, text=True, errors="replace"
     )
     if result.returncode:
-        output = result.stderr or result.stdout
-        cause = re.search(r"^(Fatal: |E: |ERROR).*", output, re.MULTILINE)
-        words = cause[0] if cause else last_line(output)
-        raise click.ClickException(f"{Path(command[0]).name} failed: {words}")
+        raise failure(Path(command[0]).name, result.stderr or result.stdout)
     return result.stdout
+
+
+def failure(name: str, output: str) -> click.ClickException:
+    cause = re.search(r"^(Fatal: |E: |ERROR).*", output, re.MULTILINE)
+    return click.ClickException(f"{name} failed: {cause[0] if cause else last_line(output)}")
 
 
 def last_line(output: str) -> str:

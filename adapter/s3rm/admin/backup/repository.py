@@ -13,6 +13,7 @@ from typing import Any
 import click
 
 from s3rm.admin import programs
+from s3rm.admin.backup import restic
 from s3rm.environment import Environment, SettingError
 
 FIRST, SECOND = "S3RM_BACKUP_", "S3RM_BACKUP_SECOND_"
@@ -95,5 +96,4 @@ class Repository:
         foreign = ("RESTIC_PASSWORD", "RESTIC_REPOSITORY", "AWS_", "S3RM_")
         env = {name: value for name, value in os.environ.items() if not name.startswith(foreign)}
         env |= {name: value for name, value in self.credentials.items() if value}
-        command = [programs.require("restic", package="restic"), "--no-cache", *args]
-        return programs.run(command, cwd=cwd, env=env | {"RESTIC_REPOSITORY": self.location})
+        return restic.run(args, cwd=cwd, env=env | {"RESTIC_REPOSITORY": self.location})
