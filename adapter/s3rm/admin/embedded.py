@@ -62,12 +62,7 @@ def _configure(installation: Installation, port: int, *, semantic: bool) -> None
     installation.remember_start(start)
     php.check(database.of(installation).kind)
 
-    made = credentials.make_missing(credentials.WIKI_SECRETS, stored)
-    if TOKEN_HASH not in stored:
-        made[TOKEN] = stored.get(TOKEN) or credentials.new_secret(TOKEN)
-        made[TOKEN_HASH] = credentials.token_hash(made[TOKEN])
-    if made:
-        installation.store(made)
+    _make_secrets(installation)
 
     start["S3RM_MEDIAWIKI_DIR"] = str(installation.mediawiki_dir)
     start |= optional_extensions.provide(installation)
@@ -76,6 +71,17 @@ def _configure(installation: Installation, port: int, *, semantic: bool) -> None
 
         start |= semantic_settings(installation.settings.values)
     installation.remember_start(start)
+
+
+def _make_secrets(installation: Installation) -> None:
+    with installation.changing_settings():
+        stored = read_env(installation.env_file)
+        made = credentials.make_missing(credentials.WIKI_SECRETS, stored)
+        if TOKEN_HASH not in stored:
+            made[TOKEN] = stored.get(TOKEN) or credentials.new_secret(TOKEN)
+            made[TOKEN_HASH] = credentials.token_hash(made[TOKEN])
+        if made:
+            installation.store(made)
 
 
 def _defaults(port: int) -> dict[str, str]:
@@ -104,14 +110,15 @@ def _token(installation: Installation) -> str:
 
 
 def _announce(installation: Installation) -> None:
-    connection = {
-        "mcp_url": installation.mcp_url,
-        "wiki_url": installation.public_wiki_url,
-        "token": _token(installation),
-        "admin_user": installation.settings.required("S3RM_WIKI_ADMIN_USER"),
-        "admin_password": installation.settings.required(credentials.ADMIN_PASSWORD),
-    }
-    write_private(installation.connection_file, json.dumps(connection, indent=2) + "\n")
+    with installation.changing_settings():
+        connection = {
+            "mcp_url": installation.mcp_url,
+            "wiki_url": installation.public_wiki_url,
+            "token": _token(installation),
+            "admin_user": installation.settings.required("S3RM_WIKI_ADMIN_USER"),
+            "admin_password": installation.settings.required(credentials.ADMIN_PASSWORD),
+        }
+        write_private(installation.connection_file, json.dumps(connection, indent=2) + "\n")
     click.echo(
         "S3 Research Memory is ready. Stop it with Ctrl-C.\n"
         f"  Wiki     {connection['wiki_url']}/\n"

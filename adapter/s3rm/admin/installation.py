@@ -5,7 +5,7 @@ import json
 import os
 import subprocess
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -15,7 +15,7 @@ import click
 
 from s3rm import bundle
 from s3rm.admin import credentials, mediawiki, php, wiki_settings
-from s3rm.admin.private_files import read_env, update_env, write_private
+from s3rm.admin.private_files import locked, read_env, update_env, write_private
 from s3rm.environment import Environment
 
 
@@ -94,6 +94,10 @@ class Installation:
                 f"There is no installation in {self.data_dir}. "
                 "Name its folder with --data, or make one with `s3rm up`."
             )
+
+    def changing_settings(self) -> AbstractContextManager[None]:
+        """Encloses a `store` and the reads that it depends on, so that no other change is lost."""
+        return locked(self.data_dir)
 
     def store(self, changes: Mapping[str, str]) -> None:
         """Saves settings in `.env`. Running services read them at their next start."""

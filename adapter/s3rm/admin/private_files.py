@@ -1,13 +1,34 @@
 """Files that hold secrets: readable by their owner alone, and never half written."""
 
 import errno
+import fcntl
 import os
 import re
 import tempfile
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, contextmanager
+from contextvars import ContextVar
 from pathlib import Path
 
 from dotenv import dotenv_values
+
+_locked_folders: ContextVar[tuple[Path, ...]] = ContextVar("locked_folders", default=())
+
+
+@contextmanager
+def locked(folder: Path) -> Iterator[None]:
+    """Makes those who read a folder's files in order to change them take turns. It may be nested.
+
+    The lock is on the folder, because each write replaces the file.
+    """
+    folder, held = folder.resolve(), _locked_folders.get()
+    with ExitStack() as cleanup:
+        if folder not in held:
+            descriptor = os.open(folder, os.O_RDONLY)
+            cleanup.callback(os.close, descriptor)
+            fcntl.flock(descriptor, fcntl.LOCK_EX)
+            cleanup.callback(_locked_folders.reset, _locked_folders.set((*held, folder)))
+        yield
 
 
 def write_private(path: Path, text: str) -> None:
@@ -35,14 +56,15 @@ def read_env(path: Path) -> dict[str, str]:
 
 def update_env(path: Path, changes: Mapping[str, str]) -> None:
     """Sets variables in an `.env` file and keeps its other lines. An empty value removes one."""
-    lines = path.read_text(encoding="utf-8-sig").splitlines() if path.exists() else []
-    for name, value in changes.items():
-        assigns = re.compile(rf"\s*(export\s+)?{re.escape(name)}\s*=").match
-        place = next((index for index, line in enumerate(lines) if assigns(line)), len(lines))
-        lines = [line for line in lines if not assigns(line)]
-        if value:
-            lines.insert(place, f"{name}={_quoted(value)}")
-    write_private(path, "".join(f"{line}\n" for line in lines))
+    with locked(path.parent):
+        lines = path.read_text(encoding="utf-8-sig").splitlines() if path.exists() else []
+        for name, value in changes.items():
+            assigns = re.compile(rf"\s*(export\s+)?{re.escape(name)}\s*=").match
+            place = next((index for index, line in enumerate(lines) if assigns(line)), len(lines))
+            lines = [line for line in lines if not assigns(line)]
+            if value:
+                lines.insert(place, f"{name}={_quoted(value)}")
+        write_private(path, "".join(f"{line}\n" for line in lines))
 
 
 def _quoted(value: str) -> str:

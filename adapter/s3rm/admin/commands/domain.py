@@ -39,16 +39,17 @@ def command(installation: Installation, domain: str, expected: tuple[Address, ..
     """Publish the lab deployment at https://DOMAIN, once DNS points there."""
     _check_dns(domain, set(expected))
     lab.initialise(installation)
-    profiles = read_env(installation.env_file).get("COMPOSE_PROFILES", "").split(",")
-    installation.store(
-        {
-            "S3RM_DOMAIN": domain,
-            "S3RM_MCP_PUBLIC_URL": f"https://{domain}/mcp",
-            "S3RM_WIKI_PUBLIC_URL": f"https://{domain}",
-            "COMPOSE_PROFILES": ",".join(dict.fromkeys(filter(None, [*profiles, "domain"]))),
-        }
-    )
-    lab.hand_over(installation)
+    with installation.changing_settings():
+        profiles = read_env(installation.env_file).get("COMPOSE_PROFILES", "").split(",")
+        installation.store(
+            {
+                "S3RM_DOMAIN": domain,
+                "S3RM_MCP_PUBLIC_URL": f"https://{domain}/mcp",
+                "S3RM_WIKI_PUBLIC_URL": f"https://{domain}",
+                "COMPOSE_PROFILES": ",".join(dict.fromkeys(filter(None, [*profiles, "domain"]))),
+            }
+        )
+        lab.hand_over(installation)
     click.echo(
         f"Run `scripts/lab up` to serve https://{domain}/mcp.\n"
         f"Colleagues need the address and token in {lab.handover_file(installation).name}."

@@ -20,12 +20,13 @@ _SECRETS = {
 def command(installation: Installation, secret: str) -> None:
     """Replace a secret in .env. For the write token, use `s3rm token rotate`."""
     installation.require_existing()
-    name, settings = _SECRETS[secret], installation.settings
-    if settings.text(name) != read_env(installation.env_file).get(name, ""):
-        raise click.ClickException(f"{name} is set in the environment, so change it there.")
-    value = credentials.new_secret(name)
-    if name == credentials.HMAC_KEY:
-        installation.store(credentials.retire(credentials.hmac_keys(settings), current=value))
-    else:
-        installation.store({name: value})
+    with installation.changing_settings():
+        name, settings = _SECRETS[secret], installation.settings
+        if settings.text(name) != read_env(installation.env_file).get(name, ""):
+            raise click.ClickException(f"{name} is set in the environment, so change it there.")
+        value = credentials.new_secret(name)
+        if name == credentials.HMAC_KEY:
+            installation.store(credentials.retire(credentials.hmac_keys(settings), current=value))
+        else:
+            installation.store({name: value})
     click.echo(f"{name} is replaced. Restart `s3rm up`, or run `scripts/lab up`, to apply it.")
