@@ -156,3 +156,21 @@ def test_without_apt_the_script_names_what_to_install(tmp_path):
     )
     assert "php-cli php-intl" in one_line(result)
     assert "Compose" in result.stderr
+
+
+def test_a_full_log_is_rotated_while_the_wiki_runs(new_stack):
+    stack = new_stack()
+    log = stack.data_dir / "logs/adapter.log"
+    earlier = log.read_bytes()
+    os.truncate(log, 11_000_000)
+
+    wait_for(lambda: log.stat().st_size < 1_000_000, "the rotation")
+    with connect_blocking(stack.mcp_url, stack.token) as agent:
+        agent.search("anything")
+
+    wait_for(lambda: "search_lessons" in log.read_text(), "a new line")
+    assert log.read_text().startswith("{")
+    kept = log.with_suffix(".old").read_bytes()
+    assert kept.startswith(earlier)
+    assert len(kept) >= 11_000_000
+    assert "restarting it" not in stack.log.read_text()

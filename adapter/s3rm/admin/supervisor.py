@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import shutil
 import signal
 import subprocess
 import time
@@ -37,8 +38,7 @@ class _Child:
         self.service = service
         self.started = time.monotonic()
         log = service.log
-        if log and log.exists() and log.stat().st_size > _LOG_BYTES:
-            log.replace(log.with_suffix(".old"))
+        self.rotate_log()
         with log.open("ab") if log else contextlib.nullcontext() as output:
             self.process = subprocess.Popen(
                 service.command,
@@ -57,6 +57,17 @@ class _Child:
             stderr=subprocess.DEVNULL,
             start_new_session=True,
         )
+
+    def rotate_log(self) -> None:
+        """Copies a full log aside and empties it, since the service keeps the file open."""
+        log = self.service.log
+        # A missing log or a full disk must not stop the services.
+        with contextlib.suppress(OSError):
+            if log and log.stat().st_size > _LOG_BYTES:
+                try:
+                    shutil.copyfile(log, log.with_suffix(".old"))
+                finally:
+                    os.truncate(log, 0)
 
     def last_words(self) -> str:
         if not self.service.log:
@@ -110,6 +121,8 @@ class Supervisor:
             time.sleep(0.2)
             with self._undisturbed():
                 self._restart_the_dead()
+                for child in self._children:
+                    child.rotate_log()
 
     def on_stop_signal(self, _number: int, _frame: FrameType | None) -> None:
         first, self._stopping = not self._stopping, True
