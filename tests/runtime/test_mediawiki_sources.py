@@ -1,6 +1,7 @@
 import functools
 import hashlib
 import http.server
+import shutil
 import subprocess
 import tarfile
 import tempfile
@@ -40,6 +41,7 @@ def site(tmp_path):
         }
         yield SimpleNamespace(
             archive=archive,
+            url=url,
             locate=lambda **more: mediawiki.locate(Environment(settings | more)),
             unpacked=lambda: list((tmp_path / "cache").glob("mediawiki-*")),
         )
@@ -101,3 +103,32 @@ def test_a_failed_download_names_the_way_out(site):
     site.archive.unlink()
     with pytest.raises(click.ClickException, match="S3RM_MEDIAWIKI_DIR"):
         site.locate()
+
+
+def test_a_later_series_is_refused_by_its_version(site, tmp_path):
+    later = make_tree(tmp_path / "later", "1.46.0")
+    with pytest.raises(SettingError, match=r"MediaWiki 1\.43; found 1\.46\.0"):
+        site.locate(S3RM_MEDIAWIKI_DIR=str(later))
+    with tarfile.open(site.archive, "w:gz") as tar:
+        tar.add(later, "mediawiki")
+    with pytest.raises(click.ClickException, match=r"MediaWiki 1\.43; found 1\.46\.0"):
+        site.locate(S3RM_MEDIAWIKI_SHA256=hashlib.sha256(site.archive.read_bytes()).hexdigest())
+    assert not site.unpacked()
+
+
+def test_fetching_again_takes_the_newest_release(site, signer, capsys):
+    settings = {"S3RM_MEDIAWIKI_URL": f"{site.url}/", "S3RM_MEDIAWIKI_SIGNERS": signer}
+    for patch in (99, 100):
+        for suffix in ("", ".sig"):
+            published = site.archive.with_name(f"mediawiki-1.43.{patch}.tar.gz{suffix}")
+            shutil.copy(f"{site.archive}{suffix}", published)
+
+        shutil.rmtree(site.locate(**settings))
+
+        assert f"{site.url}/mediawiki-1.43.{patch}.tar.gz" in capsys.readouterr().err
+
+
+def test_a_list_of_old_releases_is_not_followed(site, signer):
+    shutil.copy(site.archive, site.archive.with_name("mediawiki-1.43.1.tar.gz"))
+    with pytest.raises(click.ClickException, match=r"Could not fetch \S+1\.43\.\d\d+\.tar"):
+        site.locate(S3RM_MEDIAWIKI_URL=f"{site.url}/", S3RM_MEDIAWIKI_SIGNERS=signer)

@@ -59,5 +59,6 @@ def _fetch(env: Environment, folder: Path) -> None:
         unpacked = None if env.text("S3RM_MEDIAWIKI_URL") else debian.unpack(Path(scratch))
         unpacked = unpacked or release.unpack(env, Path(scratch))
         if not _is_supported(unpacked):
-            raise click.ClickException(f"The download does not hold MediaWiki {SERIES}.")
+            found = version_in(unpacked) or "none"
+            raise click.ClickException(f"The download must hold MediaWiki {SERIES}; found {found}.")
         unpacked.rename(folder)

@@ -2,6 +2,7 @@
 
 import hashlib
 import http.client
+import re
 import shutil
 import subprocess
 import urllib.request
@@ -12,7 +13,9 @@ import click
 from s3rm.admin import programs
 from s3rm.environment import Environment
 
-_ARCHIVE_URL = "https://releases.wikimedia.org/mediawiki/1.43/mediawiki-1.43.14.tar.gz"
+_RELEASES_URL = "https://releases.wikimedia.org/mediawiki/1.43/"
+# The list of releases is not signed, so it is never trusted to name an older one.
+_KNOWN_PATCH = 14
 _KEYS_URL = "https://www.mediawiki.org/keys/keys.txt"
 # The release managers whom MediaWiki's official container image trusts.
 _SIGNERS = (
@@ -26,10 +29,16 @@ _SIGNERS = (
 
 
 def unpack(env: Environment, scratch: Path) -> Path:
-    url = env.text("S3RM_MEDIAWIKI_URL", _ARCHIVE_URL)
+    url, expected = env.text("S3RM_MEDIAWIKI_URL", _RELEASES_URL), env.text("S3RM_MEDIAWIKI_SHA256")
+    if not expected:
+        programs.require("gpg", package="gpg")
+    if url.endswith("/"):
+        # A checksum fits one release only.
+        patch = _KNOWN_PATCH if expected else _newest_patch(url, scratch)
+        url += f"mediawiki-1.43.{patch}.tar.gz"
     click.echo(f"Fetching MediaWiki from {url}...", err=True)
     archive = _download(url, scratch / "mediawiki.tar.gz")
-    if expected := env.text("S3RM_MEDIAWIKI_SHA256"):
+    if expected:
         with archive.open("rb") as file:
             if hashlib.file_digest(file, "sha256").hexdigest() != expected.lower():
                 raise click.ClickException(f"{url} does not match S3RM_MEDIAWIKI_SHA256.")
@@ -43,6 +52,12 @@ def unpack(env: Environment, scratch: Path) -> Path:
     folder.mkdir()
     programs.run(["tar", "-xzf", archive, "-C", folder, "--strip-components=1", "--no-same-owner"])
     return folder
+
+
+def _newest_patch(url: str, scratch: Path) -> int:
+    listing = _download(url, scratch / "releases.html").read_bytes()
+    patches = re.findall(rb"mediawiki-1\.43\.(\d{1,4})\.tar\.gz", listing)
+    return max([_KNOWN_PATCH, *map(int, patches)])
 
 
 def _download(url: str, target: Path) -> Path:
