@@ -82,7 +82,7 @@ services:
     stop_grace_period: 60s
     pids_limit: 512
     mem_limit: 1536m
-    cpus: 2
+    cpus: ${S3RM_CONTAINER_CPUS:-2}
 
   mediawiki-install:
     <<: *wiki
@@ -112,7 +112,7 @@ services:
     restart: unless-stopped
     pids_limit: 256
     mem_limit: 2g
-    cpus: 2
+    cpus: ${S3RM_CONTAINER_CPUS:-2}
 
   # `scripts/lab s3rm ...` runs the administrator's commands in this service too.
   bootstrap:
@@ -149,6 +149,8 @@ services:
     <<: *adapter
     environment:
       <<: *shared-settings
+      # Left alone, NumPy and FAISS start threads for each of the host's CPUs.
+      OMP_NUM_THREADS: "1"
       S3RM_EMBEDDING_ALLOW_INSECURE_HTTP: ${S3RM_EMBEDDING_ALLOW_INSECURE_HTTP:-true}
       S3RM_EMBEDDING_INSECURE_HTTP_HOSTS: ${S3RM_EMBEDDING_INSECURE_HTTP_HOSTS:-embedding}
       S3RM_EMBEDDING_URL: ${S3RM_EMBEDDING_URL:-http://embedding:8080/v1}
@@ -211,18 +213,18 @@ services:
     stop_grace_period: 50s
     pids_limit: 256
     mem_limit: 2g
-    cpus: 2
+    cpus: ${S3RM_CONTAINER_CPUS:-2}
 
   caddy:
     <<: *service
-    image: caddy:2.11.7
+    build: {context: ., dockerfile: deploy/Dockerfile, target: caddy}
     profiles: [domain]
     environment:
       S3RM_DOMAIN: ${S3RM_DOMAIN:-localhost}
       S3RM_MCP_PROXY_SECRET: ${S3RM_MCP_PROXY_SECRET:?Run scripts/lab up}
       S3RM_MCP_UPSTREAMS: ${S3RM_MCP_UPSTREAMS:-mcp-http:8765}
       S3RM_WIKI_UPSTREAMS: ${S3RM_WIKI_UPSTREAMS:-mediawiki:8766}
-    volumes: [./deploy/Caddyfile:/etc/caddy/Caddyfile:ro, caddy_data:/data]
+    volumes: [caddy_data:/data]
     ports: ["80:80", "443:443", "443:443/udp"]
     networks: [web]
     depends_on:
@@ -246,8 +248,10 @@ services:
     <<: *unprivileged
     image: ghcr.io/ggml-org/llama.cpp:server-vulkan-b9859
     profiles: [embedding]
+    # Left alone, it starts an HTTP thread for each of the host's CPUs, beyond pids_limit.
     command: >-
-      --model /models/embedding.gguf --embedding --host 0.0.0.0 --port 8080 --threads 2
+      --model /models/embedding.gguf --embedding --host 0.0.0.0 --port 8080
+      --threads 2 --threads-http 8
       --ctx-size 2048 --parallel 4 --batch-size 512 --ubatch-size 512
       --cache-ram 0 --no-cache-prompt --no-ui --no-slots --offline
     read_only: true
@@ -262,7 +266,7 @@ services:
     restart: unless-stopped
     pids_limit: 128
     mem_limit: 1536m
-    cpus: 2
+    cpus: ${S3RM_CONTAINER_CPUS:-2}
 
 networks:
   database: {internal: true}

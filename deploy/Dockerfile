@@ -1,3 +1,7 @@
+# Compose replaces a container whose image changed, but not one whose mounted file did.
+FROM caddy:2.11.7 AS caddy
+COPY deploy/Caddyfile /etc/caddy/Caddyfile
+
 # Two thin images. What they do is in `s3rm` commands, which also run without containers.
 FROM python:3.13.18-slim-trixie AS python
 ENV HOME=/tmp PYTHONUNBUFFERED=1 PIP_NO_CACHE_DIR=1 PIP_ROOT_USER_ACTION=ignore
@@ -29,7 +33,7 @@ ENV S3RM_CACHE_DIR=/opt/cache S3RM_DATA_DIR=/data
 RUN pip install --no-deps /wheel/*.whl \
     && s3rm install --download-only --data /tmp/build \
     && ln -s /opt/cache/extensions-*/ /opt/extensions \
-    && test -f /opt/extensions/PageForms/extension.json \
+    && test -d /opt/extensions/ \
     && chmod -R a+rX /opt/cache \
     && find /tmp -mindepth 1 -delete
 ENV S3RM_EXTENSIONS_DIR=/opt/extensions

@@ -32,19 +32,34 @@ missing_php_packages() {
 	done
 }
 
+# Sets $python to one that can run the locked packages, or stops.
+choose_python() {
+	if has sw_vers && [ "$(sw_vers -productVersion | cut -d . -f 1)" -lt 15 ]; then
+		die "macOS 15 or later is needed: faiss-cpu has no build for this one. Or use Docker Compose (docs/setup.md)."
+	fi
+	has python3 || apt_install python3 python3-venv
+	for python in python3 python3.13 python3.12 python3.11; do
+		if "$python" -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null; then
+			return
+		fi
+	done
+	die "Python 3.11 or later is needed, and python3 is $(python3 -V)." \
+		"Install python3.11, 3.12 or 3.13 beside it, or use Docker Compose (docs/setup.md)."
+}
+
 ensure_php() {
 	[ -n "$(missing_php_packages)" ] || return 0
+	# PHP is of no use on a system that cannot run the rest.
+	[ -x "$root/.venv/bin/python" ] || choose_python
 	# The wiki runs without these extras, so they never cause an installation themselves:
 	# APCu and cURL make it faster, and Composer fetches Page Forms.
 	apt_install $(missing_php_packages apcu:php-apcu curl:php-curl) $(has composer || echo composer unzip)
 }
 
 make_venv() {
-	has python3 || apt_install python3 python3-venv
-	python3 -c 'import sys; sys.exit(sys.version_info < (3, 11))' ||
-		die "Python 3.11 or later is needed, and python3 is $(python3 -V)."
-	python3 -c 'import ensurepip' 2>/dev/null || apt_install python3-venv
-	python3 -m venv --clear "$root/.venv"
+	choose_python
+	"$python" -c 'import ensurepip' 2>/dev/null || apt_install "$python-venv"
+	"$python" -m venv --clear "$root/.venv"
 }
 
 lock_stamp() {
@@ -75,14 +90,34 @@ ensure_python() (
 	done
 )
 
+docker_is_rootless() {
+	docker info --format '{{.SecurityOptions}}' 2>/dev/null | grep -q name=rootless
+}
+
+# Whom a container must run as to own what the caller owns.
+caller_in_containers() {
+	if docker_is_rootless; then echo 0:0; else echo "$(id -u):$(id -g)"; fi
+}
+
+refuse_snap_docker() {
+	case $(docker info --format '{{.DockerRootDir}}') in /var/snap/*)
+		die "Docker from snap cannot start containers that have no-new-privileges, as these do." \
+			"Install Docker Engine with apt instead."
+		;;
+	esac
+}
+
 # Runs an s3rm command on the checkout's .env, with Docker when there is no Python set-up here.
-s3rm_on_checkout() {
+s3rm_on_checkout() (
+	! docker_is_rootless || export S3RM_CONTAINER_USER="${S3RM_CONTAINER_USER:-0:0}"
 	if [ ! -x "$root/.venv/bin/s3rm" ] && docker info >/dev/null 2>&1; then
+		refuse_snap_docker
 		echo "Building the adapter's image" >&2
 		image=$(docker build --quiet --target adapter --file "$root/deploy/Dockerfile" "$root")
-		docker run --rm --user "$(id -u):$(id -g)" --volume "$root:/lab" "$image" s3rm "$@" --data /lab
+		docker run --rm --user "$(caller_in_containers)" --env S3RM_CONTAINER_USER \
+			--volume "$root:/lab" "$image" s3rm "$@" --data /lab
 	else
 		ensure_python base
 		"$root/.venv/bin/s3rm" "$@" --data "$root"
 	fi
-}
+)

@@ -4,6 +4,7 @@ import itertools
 import json
 import re
 import subprocess
+import sys
 
 import pytest
 
@@ -11,7 +12,7 @@ from s3rm import bundle
 from s3rm.admin import credentials
 from s3rm.admin.private_files import read_env
 from support.caddy import program_or_skip
-from support.stack import clean_environment, run_s3rm
+from support.stack import clean_environment, free_ports, run_s3rm
 
 SETTING = r"S3RM_[A-Z0-9_]*[A-Z0-9]\b"
 ONE_SHOTS = {"mediawiki-install", "bootstrap", "embedding-model-init"}
@@ -147,3 +148,32 @@ def test_every_setting_of_the_adapter_and_the_wiki_is_passed_on(services):
     assert names_in("adapter/**/*.py") - fixed <= set(services["mcp-http"]["environment"])
     wiki = names_in("LocalSettings.s3.php", "settings/*.php")
     assert wiki - fixed <= set(services["mediawiki"]["environment"])
+
+
+def test_an_update_applies_every_file_of_the_checkout(services):
+    # Compose would keep a container whose mounted file has changed.
+    assert not having(services, "volumes", '"bind"')
+    stages = (bundle.ROOT / "deploy/Dockerfile").read_text().split("\nFROM ")
+    [caddy] = [each for each in stages if f" AS {services['caddy']['build']['target']}\n" in each]
+    assert "COPY deploy/Caddyfile /etc/caddy/Caddyfile" in caddy
+
+
+def test_llama_cpp_takes_its_thread_counts_from_the_command(services, tmp_path):
+    shipped = services["embedding"]["command"]
+    options = [
+        word
+        for name in ("--threads", "--threads-http", "--parallel")
+        for word in (name, shipped[shipped.index(name) + 1])
+    ]
+    command = [program_or_skip("llama-server"), *options, "--port", str(free_ports()), "--offline"]
+    # It reports them before it finds that there is no model.
+    command += ["--host", "127.0.0.1", "--model", tmp_path / "absent.gguf"]
+    log = subprocess.run(command, capture_output=True, text=True, timeout=60).stderr
+    assert "n_threads = 2 (n_threads_batch = 2)" in log
+    assert "using 8 threads for HTTP server" in log
+
+
+def test_the_adapters_libraries_start_no_thread_for_each_cpu(services):
+    limit = {"OMP_NUM_THREADS": services["mcp-http"]["environment"]["OMP_NUM_THREADS"]}
+    count = "import faiss, numpy, os; print(len(os.listdir('/proc/self/task')))"
+    assert subprocess.check_output([sys.executable, "-c", count], env=limit) == b"1\n"

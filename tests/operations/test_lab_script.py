@@ -1,0 +1,119 @@
+"""`scripts/lab` on the kinds of Docker host that labs have, with a stand-in for the engine."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+import uuid
+from pathlib import Path
+
+import pytest
+
+from s3rm import bundle
+from s3rm.admin.private_files import read_env, update_env
+from support import docker
+from support.caddy import program_or_skip
+from support.stack import DEADLINE_SECONDS, clean_environment
+
+USUAL = {
+    "NCPU": "8",
+    "CPUCfsQuota": "true",
+    "CgroupDriver": "systemd",
+    "DockerRootDir": "/var/lib/docker",
+    "SecurityOptions": "[name=seccomp,profile=builtin name=cgroupns]",
+}
+ROOTLESS = USUAL | {"SecurityOptions": "[name=seccomp,profile=builtin name=rootless]"}
+
+
+@pytest.fixture
+def checkout(tmp_path):
+    folder = tmp_path / "checkout"
+    shutil.copytree(bundle.ROOT / "scripts", folder / "scripts")
+    shutil.copy(bundle.ROOT / "compose.yaml", folder)
+    return folder
+
+
+@pytest.fixture
+def lab(checkout, tmp_path):
+    program = tmp_path / "docker"
+    program.write_text(f'#!/bin/sh\nexec "{sys.executable}" -P "{docker.__file__}" "$@"\n')
+    program.chmod(0o755)
+    path = os.pathsep.join([str(tmp_path), str(Path(sys.executable).parent), os.environ["PATH"]])
+
+    def run(*args, engine=USUAL, cwd=tmp_path, **settings):
+        stand_in = {"PATH": path, "ENGINE": json.dumps(engine), "CALLS": tmp_path / "calls"}
+        return subprocess.run(
+            [checkout / "scripts/lab", *args],
+            cwd=cwd,
+            env=clean_environment(**stand_in, **settings),
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            text=True,
+            timeout=DEADLINE_SECONDS,
+        )
+
+    return run
+
+
+def started(lab, checkout, engine):
+    program_or_skip("docker-compose")
+    result = lab("up", engine=engine, COMPOSE_PROFILES="domain,embedding")
+    assert result.returncode == 0, result.stderr
+    return json.loads((checkout / "started.json").read_text())["services"]
+
+
+@pytest.mark.parametrize(("host", "limits"), [("1", {1}), ("16", {1, 2})])
+def test_no_cpu_limit_exceeds_the_host(lab, checkout, host, limits):
+    services = started(lab, checkout, USUAL | {"NCPU": host})
+    assert {float(each["cpus"]) for each in services.values() if "cpus" in each} == limits
+
+
+def test_rootless_containers_run_as_the_caller(lab, checkout, tmp_path):
+    services = started(lab, checkout, ROOTLESS)
+    assert {each["user"] for each in services.values() if "user" in each} == {"0:0"}
+    assert read_env(checkout / ".env")["S3RM_CONTAINER_USER"] == "0:0"
+    assert "run --rm --user 0:0" in (tmp_path / "calls").read_text()
+
+
+@pytest.mark.parametrize(
+    ("engine", "cause"),
+    [
+        (USUAL | {"DockerRootDir": "/var/snap/docker/common/var-lib-docker"}, "from snap"),
+        (ROOTLESS | {"CPUCfsQuota": "false"}, "delegate the cpu controller"),
+        ({}, "Docker does not answer"),
+    ],
+)
+def test_an_unfit_docker_is_named_before_anything_is_built(lab, checkout, tmp_path, engine, cause):
+    result = lab("up", engine=engine)
+    assert result.returncode == 1
+    assert cause in result.stderr
+    assert "build" not in (tmp_path / "calls").read_text()
+    assert not (checkout / ".env").exists()
+
+
+@pytest.mark.parametrize("output", [["-o", "/srv/a"], ["-o/srv/a"], ["--output=../a"]])
+def test_an_export_that_would_vanish_with_the_container_is_refused(lab, checkout, output):
+    update_env(checkout / ".env", {"S3RM_MCP_TOKEN_SHA256": "0" * 64})
+    result = lab("s3rm", "export", *output)
+    assert result.returncode == 1
+    assert "Only the current folder" in result.stderr
+
+
+@pytest.mark.skipif(os.getuid() != 0, reason="Only root can become another user")
+def test_root_imports_from_and_exports_to_its_private_folder(lab, checkout, stack, tmp_path):
+    program_or_skip("setpriv")
+    assert lab("init").returncode == 0
+    folder, title = tmp_path / "private", f"Notes of root {uuid.uuid4().hex[:8]}"
+    folder.mkdir(mode=0o700)
+    (folder / "notes.csv").write_text(f"title,reusable_lesson\n{title},Drain the queue first.\n")
+    (folder / "notes.csv").chmod(0o600)
+
+    imported = lab("s3rm", "import", "notes.csv", cwd=folder, S3RM_DATA_DIR=stack.data_dir)
+    exported = lab("s3rm", "export", "-o", "all.jsonl", cwd=folder, S3RM_DATA_DIR=stack.data_dir)
+
+    assert "Created 1" in imported.stdout, imported.stderr
+    assert "Exported" in exported.stderr
+    assert title in (folder / "all.jsonl").read_text()
+    # Whatever else the command made, the services can change too.
+    assert (folder / "all.jsonl").stat().st_uid == 33
