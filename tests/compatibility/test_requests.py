@@ -1,0 +1,117 @@
+"""A client that still holds a release's tool schemas, as hosted clients do."""
+
+import json
+
+import pytest
+from jsonschema import Draft202012Validator
+
+from compatibility import breaks
+from support.mcp import Agent, connect, evidence, post_rpc, receipt, word
+from support.wiki import Wiki, call, short_page
+
+pytestmark = pytest.mark.anyio
+
+
+def validate(value, schema):
+    Draft202012Validator(schema).validate(value)
+
+
+class OldAgent(Agent):
+    """Sends only what the old schemas allow, and takes only replies that fit them."""
+
+    def __init__(self, client, schemas):
+        super().__init__(client)
+        self.schemas, self.used = schemas, set()
+
+    async def call(self, tool, /, **arguments):
+        validate(arguments, self.schemas[tool]["input"])
+        reply = await super().call(tool, **arguments)
+        validate(reply, self.schemas[tool]["output"])
+        self.used.add(tool)
+        return reply
+
+
+def test_todays_input_schemas_accept_what_the_old_ones_did(stack, released):
+    listed = post_rpc(stack.mcp_url, "tools/list").json()["result"]["tools"]
+    today = {tool["name"]: tool["inputSchema"] for tool in listed}
+    assert [
+        each
+        for name, old in released("tools").items()
+        for each in breaks.in_input_schema(old["input"], today[name], name)
+    ] == []
+
+
+async def write_in_every_way(agent, stack, mark):
+    """Gives a Lesson with every list, every flag, an analogy and a link to a deleted Lesson."""
+    backed = evidence(url="https://example.org/run", note="A note", verification=receipt())
+    main = await agent.create(context=mark, confidence="high", initial_evidence=backed)
+    lesson_id, other, deleted = main["lesson_id"], word(), word()
+    again = {"lesson_id": other, "operation_id": word(), "context": mark}
+    statuses = [(await agent.create(**again))["status"] for _ in range(2)]
+    assert statuses == ["applied", "replayed"]
+    person = Wiki.admin(stack)
+    person.save(deleted, short_page())
+    person.save(word(), short_page(context=mark) + call("Lesson evidence", **evidence()))
+    await agent.link(lesson_id, "depends_on", deleted)
+    person.delete(deleted)
+    for relation in ("supersedes", "contradicts", "analogous_to"):
+        await agent.link(other, relation, lesson_id, note="Why")
+    assert (await agent.link(other, "supersedes", lesson_id))["status"] == "unchanged"
+    await agent.link(lesson_id, "refines", other)
+    attached = await agent.attach(lesson_id)
+    verified = await agent.verify(attached)
+    await agent.revise(attached | verified, observation="The copy took a third as long.")
+    await agent.verify(await agent.attach(lesson_id), outcome="contradicts")
+    return lesson_id
+
+
+async def test_replies_to_old_requests_fit_the_old_schemas(stack, released):
+    schemas, mark = released("tools"), word()
+    names = schemas["get_lesson"]["input"]["properties"]["fields"]["items"]["enum"]
+    async with connect(stack.mcp_url, stack.token) as connected:
+        agent = OldAgent(connected.client, schemas)
+        lesson_id = await write_in_every_way(agent, stack, mark)
+        lists = [
+            ("search_lessons", {"query": mark}),
+            ("search_lessons", {"query": mark, "retrieval_mode": "hybrid_v1"}),
+            ("search_lessons", {}),
+            ("find_related_lessons", {"lesson_id": lesson_id}),
+            ("find_analogies", {"lesson_id": lesson_id}),
+            ("find_analogies", {"lesson_id": lesson_id, "retrieval_mode": "hybrid_v1"}),
+        ]
+        for fields in ([], names, *([name] for name in names)):
+            for detail in ("compact", "full"):
+                read = await agent.get(lesson_id, *fields, citation_detail=detail)
+                assert read["lesson"].keys() >= set(fields)
+            for tool, arguments in lists:
+                page = await agent.call(tool, **arguments, fields=fields, limit=3)
+                assert page["items"][0].keys() >= set(fields)
+        assert {"superseded", "contradicted"} <= set(read["flags"])
+
+        assert len(await agent.pages("search_lessons", query=mark, limit=1)) > 1
+        first = await agent.get(lesson_id, "citations", citation_limit=1)
+        cursor = first["citation_page"]["next_cursor"]
+        await agent.get(lesson_id, "citations", citation_limit=1, citation_cursor=cursor)
+        wrong = {
+            "lesson_id": lesson_id,
+            "revision_id": 1,
+            "content_digest": "0" * 64,
+            "evidence": [{"evidence_id": "absent"}],
+            "relations": [{"relation": "supports", "to_lesson": word()}],
+        }
+        audit = await agent.call("audit_lessons", expectations=[wrong, {"lesson_id": word()}])
+        assert [len(item["mismatches"]) for item in audit["items"]] == [4, 1]
+    assert agent.used == schemas.keys()
+
+
+async def test_resources(stack, released):
+    async with connect(stack.mcp_url, stack.token) as agent:
+        listed = (await agent.client.list_resource_templates()).resource_templates
+        assert {each.uri_template for each in listed} >= set(released("adapter")["resources"])
+        written = await agent.create()
+        lesson = f"s3rm://lessons/{written['lesson_id']}"
+        source = f"{lesson}/evidence/{written['evidence_id']}?start_line=1&end_line=2"
+        replies = [(await agent.client.read_resource(uri)).contents[0] for uri in (lesson, source)]
+    whole, lines = (json.loads(reply.text) for reply in replies)
+    validate(whole, released("tools")["get_lesson"]["output"])
+    assert (lines["evidence_id"], lines["withheld"]) == (written["evidence_id"], "not_kept")
