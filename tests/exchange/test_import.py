@@ -30,6 +30,7 @@ async def test_imported_rows_are_searchable_at_once_and_a_rerun_adds_nothing(sta
         assert await agent.search(rare) == [created["id"]]
     assert result.returncode == 1
     assert "public" in result.stderr
+    assert f"Read as cp949: {path}." in result.stdout
     assert "row 3: It has nothing" in result.stdout
     assert "row 4: reusable_lesson" in result.stdout
     assert TOKEN not in result.stdout + result.stderr

@@ -155,11 +155,43 @@ def test_day_and_month_are_told_by_the_whole_file_or_by_the_option(tmp_path):
     assert "another order" in read(tmp_path, start + "c,25/02/2024\nd,02/25/2024\n").refusal
 
 
-@pytest.mark.parametrize("text", ["Café, 20 °C", "Müller\u2019s Maßstab", "it\u2019s fine"])
-def test_an_encoding_that_cannot_be_told_is_asked_for(tmp_path, text):
-    content = table([["lesson"], [text]]).encode("cp1252")
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        *((text, "cp1252") for text in ("Café, 20 °C", "it\u2019s fine", "Größe", "40 µs")),
+        ("Müller\u2019s Maßstab", "cp1252"),
+        *((text, "cp949") for text in ("이서연", "똠방각하", "TLB를 flush", "결과 ① 30℃ → 漢字")),
+        ("지연", "utf-16"),
+        ("지연시간" * 999 + "끝", "utf-16"),
+        ("지연", "utf-32"),
+    ],
+    ids=lambda value: value[:12],
+)
+@pytest.mark.parametrize("rows_before", [0, 300])
+def test_an_encoding_other_than_utf8_is_found_and_named(tmp_path, text, encoding, rows_before):
+    content = table([["lesson"], *[["Plain words. " * 300]] * rows_before, [text]])
+    result = read(tmp_path, content.encode(encoding))
+    assert result.lessons[-1]["reusable_lesson"] == text
+    assert list(result.encodings.values()) == [encoding]
+
+
+@pytest.mark.parametrize(
+    "text", ["plain", "\x1b[31mred\x1b[0m", "µ", "a\0b 가", "가" * 400_001], ids=range(5)
+)
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig"])
+def test_utf8_is_never_taken_for_another_encoding(tmp_path, text, encoding):
+    result = read(tmp_path, f"title,lesson\nA fairly long title for it,{text}".encode(encoding))
+    assert (len(result.lessons), result.encodings) == (1, {})
+
+
+def test_an_encoding_that_cannot_be_told_is_asked_for(tmp_path):
+    content = "lesson\nç, ê, è\n".encode("mac_roman")
     assert re.search("Line 2 .* --encoding", read(tmp_path, content).refusal)
-    assert read(tmp_path, content, encoding="latin-1").lesson["reusable_lesson"] == text
+    assert read(tmp_path, content, encoding="mac_roman").lesson["title"] == "ç, ê, è"
+    western = "lesson\nit\u2019s\n".encode("cp1252")
+    assert read(tmp_path, western, encoding="latin-1").lesson["title"] == "it\u2019s"
+    marked = "lesson\n지연\n".encode("utf-8-sig")
+    assert read(tmp_path, marked, encoding="cp949").lesson["title"] == "지연"
 
 
 def test_a_stray_byte_is_reported_and_a_wrong_encoding_refused(tmp_path):

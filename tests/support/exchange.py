@@ -13,8 +13,10 @@ SAMPLES = Path(__file__).parent.parent / "exchange" / "samples"
 class Read:
     def __init__(self, *paths, **choices):
         options, self.said = Options(**choices), []
+        reading = Reading(options, self.said.append)
+        self.encodings = reading.encodings
         with Spool.temporary() as spool:
-            for batch in files.batches(paths, Reading(options, self.said.append)):
+            for batch in files.batches(paths, reading):
                 spool.add(batch, options)
             places = list(spool.read_back())
             self.lessons = [json.loads(line) for line in spool.lessons]

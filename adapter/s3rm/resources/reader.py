@@ -35,7 +35,8 @@ TEMPLATES = [
         description=(
             "Lines of the kept file that a piece of evidence cites, counted from 1, with its path, "
             "recorded and current SHA-256 and integrity_status (matched, mismatched, missing, "
-            f"unverified). Mismatched text is withheld. {UNTRUSTED}."
+            "unverified). Mismatched text is withheld. encoding is given if the file is not UTF-8, "
+            f"and is a guess. {UNTRUSTED}."
         ),
         mime_type=_JSON,
     ),

@@ -28,8 +28,12 @@ final class EvidenceHandler extends FreshJsonHandler {
 		if ( $integrity->withheld() ) {
 			return $answer + [ 'withheld' => $integrity->withheld() ];
 		}
+		$encoding = SourceText::encoding( $integrity->bytes );
+		if ( $encoding !== 'UTF-8' ) {
+			$answer['encoding'] = $encoding;
+		}
 		return $answer + SourceText::lines(
-			SourceText::decode( $integrity->bytes ),
+			SourceText::decode( $integrity->bytes, $encoding ),
 			$params['start_line'] ?? 1,
 			$params['end_line'] ?? PHP_INT_MAX,
 			self::MOST_BYTES

@@ -8,6 +8,7 @@ namespace S3ResearchMemory\Sources;
 final class SourceText {
 
 	private const BYTE_ORDER_MARKS = [ "\xEF\xBB\xBF" => 'UTF-8', "\xFF\xFE" => 'UTF-16LE', "\xFE\xFF" => 'UTF-16BE' ];
+	private const UTF8_SEQUENCE = '/[\xC2-\xDF][\x80-\xBF]|[\xE0-\xF4][\x80-\xBF]{2}/';
 
 	/** @return string The name that both PHP and browsers know */
 	public static function encoding( string $bytes ): string {
@@ -16,12 +17,18 @@ final class SourceText {
 				return $encoding;
 			}
 		}
-		return !mb_check_encoding( $bytes, 'UTF-8' ) && mb_check_encoding( $bytes, 'CP949' ) ? 'EUC-KR' : 'UTF-8';
+		return match ( true ) {
+			mb_check_encoding( $bytes, 'UTF-8' ) => 'UTF-8',
+			mb_detect_encoding( $bytes, [ 'UHC', 'Windows-1252' ], true ) === 'UHC' => 'EUC-KR',
+			// Any bytes pass for Windows-1252, also a UTF-8 log that was cut off inside a character.
+			preg_match( self::UTF8_SEQUENCE, $bytes ) === 1 => 'UTF-8',
+			default => 'Windows-1252',
+		};
 	}
 
 	/** Bytes that fit no encoding become U+FFFD. */
-	public static function decode( string $bytes ): string {
-		$encoding = self::encoding( $bytes );
+	public static function decode( string $bytes, ?string $encoding = null ): string {
+		$encoding ??= self::encoding( $bytes );
 		$substitute = mb_substitute_character();
 		mb_substitute_character( 0xFFFD );
 		// To a browser EUC-KR means Windows' larger set, and to PHP it does not.

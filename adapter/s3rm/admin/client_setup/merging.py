@@ -1,6 +1,6 @@
 """Puts our entry into a client's file and leaves the rest of it as it was."""
 
-import codecs
+import json
 from collections.abc import MutableMapping
 from pathlib import Path
 from typing import Any
@@ -21,9 +21,8 @@ _USERS_CHOICE = "default_tools_approval_mode"
 def write_entry(client: Client, entry: Entry) -> Path:
     path = client.path().resolve()
     saved = path.read_bytes() if path.exists() else b""
-    wide = saved.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
     try:
-        before = saved.decode("utf-16" if wide else "utf-8-sig")
+        before = saved.decode(json.detect_encoding(saved))
         after = merged(before.replace("\r\n", "\n"), client, entry)
     except (ValueError, RecursionError, TOMLKitError) as error:
         raise click.ClickException(

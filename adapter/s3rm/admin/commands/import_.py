@@ -13,6 +13,7 @@ from dateutil import tz
 
 from s3rm.admin.importing import columns, dates, files, links
 from s3rm.admin.importing.entries import Options, Reading
+from s3rm.admin.importing.limits import some_of
 from s3rm.admin.importing.outcomes import outcomes
 from s3rm.admin.importing.spool import Spool
 from s3rm.admin.installation import Installation, data_option
@@ -123,21 +124,23 @@ def command(
     if report and report.exists() and any(report.samefile(path) for path in paths):
         raise click.UsageError("--report would overwrite the file to import.")
     with Spool.temporary() as spool:
-        _read(paths, options, spool)
+        reading = Reading(options, say=lambda text: click.echo(text, err=True))
+        _read(paths, reading, spool)
         if spool.count:
             click.echo(_PUBLIC, err=True)
             if not (dry_run or yes) and sys.stdin.isatty() and sys.stderr.isatty():
-                click.confirm(f"Import {spool.count:,} record(s)?", abort=True, err=True)
+                question = f"{_encodings(reading)}Import {spool.count:,} record(s)?"
+                click.confirm(question, abort=True, err=True)
         flags = ["--dry-run"] * dry_run + ["--restore"] * options.restore
         with click.open_file(str(report or os.devnull), "w", encoding="utf-8") as log:
             counts = _tell(outcomes(installation, spool, *flags), spool, log)
-    click.echo(_summary(counts, dry_run=dry_run))
+    click.echo(_encodings(reading) + _summary(counts, dry_run=dry_run))
     if counts["refused"]:
         sys.exit(1)
 
 
-def _read(paths: Sequence[Path], options: Options, spool: Spool) -> None:
-    reading = Reading(options, say=lambda text: click.echo(text, err=True))
+def _read(paths: Sequence[Path], reading: Reading, spool: Spool) -> None:
+    options = reading.options
     for batch in files.batches(paths, reading):
         spool.add(batch, options)
     if not spool.count and not spool.refused and not options.restore:
@@ -176,6 +179,14 @@ def _lines(result: Json) -> list[str]:
         case "missing_target":
             return [f"Note: {result['id']} relates to {result['to_lesson']}, which is missing."]
     return [f"Note on {result['place']}: {notice}" for notice in result.get("notices", ())]
+
+
+def _encodings(reading: Reading) -> str:
+    paths = defaultdict(list)
+    for path, encoding in reading.encodings.items():
+        paths[encoding].append(path)
+    advice = "" if reading.options.encoding else " If that is wrong, give --encoding."
+    return "".join(f"Read as {name}: {some_of(paths[name])}.{advice}\n" for name in paths)
 
 
 def _summary(counts: Counter[str], *, dry_run: bool) -> str:

@@ -28,11 +28,13 @@ def add(installation: Installation, file: Path, name: str | None) -> None:
     if not file.is_file() or file.stat().st_size > MEBIBYTE:
         raise click.ClickException(f"{file} is missing, or too large to be a pack.")
     try:
-        text = TextFile.open(file, None).read()
+        pack = TextFile.open(file, None)
     except FileError:
         raise click.ClickException(f"Save {file} as UTF-8.") from None
+    if not pack.is_utf8:
+        click.echo(f"Read {file} as {pack.encoding}. If that is wrong, save it as UTF-8.", err=True)
     name = name or re.sub("[ _.]+", "-", file.stem.lower())
-    click.echo(f"The pack {name} is in force: {_change(installation, 'add', name, text)}")
+    click.echo(f"The pack {name} is in force: {_change(installation, 'add', name, pack.read())}")
 
 
 @command.command()

@@ -1,4 +1,4 @@
-"""Finds a text file's encoding, or says that it cannot be told."""
+"""Reads a text file in the encoding that it seems to have, or in the one that was asked for."""
 
 import codecs
 import re
@@ -6,21 +6,18 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+import chardet
+
 from s3rm.admin.importing import limits
 from s3rm.admin.importing.limits import FileError
 
 UNREADABLE = "\ufffd"
 
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF8, "utf-8"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
+_WITH_BYTE_ORDER_MARK = ("utf-8-sig", "utf-16", "utf-32")
+_ENCODINGS = (*_WITH_BYTE_ORDER_MARK, "utf-8", "utf-16-le", "utf-16-be", "cp949", "cp1252")
 # People say the standard's name and have Windows' larger set.
 _SUPERSETS = {"euc_kr": "cp949", "iso8859-1": "cp1252", "ascii": "cp1252"}
-_BEYOND_ASCII = re.compile(r"[^\x00-\x7f]")
+_BEYOND_ASCII = re.compile(rb"(?:[\x80-\xff]+[A-Za-z]?)++")
 # A few stray bytes are damage; more than this share means that the encoding is wrong.
 _MOST_UNREADABLE = 0.02
 _FEW = 5
@@ -33,24 +30,19 @@ class TextFile:
 
     @classmethod
     def open(cls, path: Path, asked: str | None) -> "TextFile":
-        with path.open("rb") as file:
-            start = file.read(4096)
-        marked = next((name for mark, name in _MARKS if start.startswith(mark)), None)
-        if asked:
+        found = chardet.detect(_sample(path), include_encodings=_ENCODINGS, compat_names=False)
+        if asked and found["encoding"] not in _WITH_BYTE_ORDER_MARK:
             name = codecs.lookup(asked).name
-            return cls(path, marked or _SUPERSETS.get(name, name))._unless_garbled()
-        known = marked or _wide_encoding(start)
-        text = cls(path, known or "utf-8")
-        if (line := text._first_unreadable_line()) is None:
-            return text
-        korean = cls(path, "cp949")
-        if not known and korean._first_unreadable_line() is None and korean._is_korean():
-            return korean
-        raise FileError(
-            f"Line {line} is not {text.encoding.upper()}, and the encoding cannot be told. "
-            "Name it with --encoding, such as cp1252 (Western Windows), mac_roman, cp949 or "
-            f"utf-8; bytes that still do not fit become {UNREADABLE} and are reported."
-        )
+            text = cls(path, _SUPERSETS.get(name, name))
+        elif found["encoding"]:
+            text = cls(path, found["encoding"])
+        else:
+            raise FileError("It is not a text file.")
+        return text._unless_garbled() if asked else text._unless_damaged()
+
+    @property
+    def is_utf8(self) -> bool:
+        return self.encoding.startswith("utf-8")
 
     def lines(self, errors: str = "replace") -> Iterator[str]:
         """With their own line ends, whether LF, CRLF or CR."""
@@ -71,28 +63,18 @@ class TextFile:
             while chunk := file.read(limits.MEBIBYTE):
                 yield chunk
 
-    def _first_unreadable_line(self) -> int | None:
+    def _unless_damaged(self) -> "TextFile":
         try:
             for _ in self._chunks("strict"):
                 pass
         except UnicodeError:
-            line = 1
-            for chunk in self._chunks("replace"):
-                before, found, _ = chunk.partition(UNREADABLE)
-                line += before.count("\n")
-                if found:
-                    break
-            return line
-        return None
-
-    def _is_korean(self) -> bool:
-        """Western accents can be valid CP949 too, but come out as syllables that nobody uses."""
-        sample = next(
-            found for chunk in self._chunks("strict") if (found := _BEYOND_ASCII.findall(chunk))
-        )
-        common = [each for each in sample if len(each.encode("euc_kr", "ignore")) == 2]
-        hangul = sum("가" <= each <= "힣" for each in common)
-        return len(common) >= 0.95 * len(sample) and hangul >= 0.5 * len(sample)
+            number = next((n for n, line in enumerate(self.lines(), 1) if UNREADABLE in line), 1)
+            raise FileError(
+                f"Line {number} is not {self.encoding}, and the encoding cannot be told. "
+                "Name it with --encoding, such as cp1252 (Western Windows), mac_roman, cp949 or "
+                f"utf-8; bytes that still do not fit become {UNREADABLE} and are reported."
+            ) from None
+        return self
 
     def _unless_garbled(self) -> "TextFile":
         unreadable = total = 0
@@ -109,11 +91,17 @@ class TextFile:
         return self
 
 
-def _wide_encoding(start: bytes) -> str | None:
-    """UTF-16 without a mark shows in where its zero bytes stand."""
-    even, odd = start[0::2].count(0), start[1::2].count(0)
-    if max(even, odd) < len(start) / 20 or not start:
-        return None
-    if min(even, odd) > max(even, odd) / 4:
-        raise FileError("It is not a text file.")
-    return "utf-16-le" if odd > even else "utf-16-be"
+def _sample(path: Path) -> bytes:
+    """The bytes that tell encodings apart: UTF-16's zeros, or else what is not ASCII.
+
+    Given a whole file in English, the detector overlooks a Korean name in it.
+    """
+    with path.open("rb") as file:
+        chunk = file.read(4096)
+        if chunk.count(0) > len(chunk) / 20:
+            return chunk
+        while chunk and chunk.isascii():
+            chunk = file.read(limits.MEBIBYTE)
+        chunk += file.read(limits.MEBIBYTE)
+        whole_words = chunk.rpartition(b" ")[0] if file.read(1) else chunk
+    return b" ".join(_BEYOND_ASCII.findall(whole_words))

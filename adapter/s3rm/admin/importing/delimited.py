@@ -17,7 +17,7 @@ _SEPARATORS = ",;\t|"
 
 def read(path: Path, reading: Reading) -> Entries:
     csv.field_size_limit(limits.RECORD_CHARACTERS)
-    text = TextFile.open(path, reading.options.encoding)
+    text = reading.text_file(path)
     readings = [_Table(text, separator) for separator in _SEPARATORS]
     headed = [(each, h) for each in readings if (h := tables.find_header(each.top(), reading))]
     if not headed:

@@ -3,7 +3,9 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, tzinfo
+from pathlib import Path
 
+from s3rm.admin.importing.decoding import TextFile
 from s3rm.lesson_schema import Json
 
 
@@ -29,6 +31,14 @@ class Reading:
     say: Callable[[str], None]
     # Which of the columns that the options name were met, so that a typing error is caught.
     columns_met: set[str] = field(default_factory=set)
+    # Of each file that is not UTF-8, so that a wrong guess is seen.
+    encodings: dict[Path, str] = field(default_factory=dict)
+
+    def text_file(self, path: Path) -> TextFile:
+        text = TextFile.open(path, self.options.encoding)
+        if not text.is_utf8:
+            self.encodings[path] = text.encoding
+        return text
 
 
 @dataclass(frozen=True)

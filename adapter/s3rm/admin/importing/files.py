@@ -35,7 +35,6 @@ _IN_FOLDERS = {
 # In a folder these are mostly something else. Excel saves "Unicode text" as .txt.
 _WHEN_NAMED = {".json": "jsonl", ".txt": "csv", ".tab": "tsv"}
 _LEDGER_IN_PROJECT = Path("data", "events")
-_MOST_NAMED = 5
 
 # What to call it in a message, and how to read it. A FileError takes back all of its entries.
 Batch = tuple[str, Callable[[], Entries]]
@@ -66,7 +65,7 @@ def batches(paths: Sequence[Path], reading: Reading) -> Iterator[Batch]:
 
 
 def _json(path: Path, reading: Reading, ledger: list[TextFile]) -> Iterator[Batch]:
-    text = TextFile.open(path, reading.options.encoding)
+    text = reading.text_file(path)
     first = _first_record(text)
     if {"previous_hash", "sequence", "lesson"} <= first.keys():
         raise FileError("It is a history ledger. Import an export made with --format jsonl.")
@@ -135,6 +134,6 @@ def _files(root: Path, reading: Reading) -> list[Path]:
             wanted = kind and reading.options.format in (None, kind) and not path.is_symlink()
             (found if wanted else skipped).append(path)
     if skipped:
-        some = ", ".join(str(path.relative_to(root)) for path in sorted(skipped)[:_MOST_NAMED])
+        some = limits.some_of([path.relative_to(root) for path in sorted(skipped)])
         reading.say(f"{root}: skipped {len(skipped)} link(s) or file(s) of other types: {some}")
     return sorted(found)

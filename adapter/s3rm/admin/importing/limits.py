@@ -1,5 +1,7 @@
 """How much an import reads, and how it says that it will not read something."""
 
+from collections.abc import Sequence
+
 MEBIBYTE = 2**20
 
 FILE_BYTES = 1024 * MEBIBYTE
@@ -27,6 +29,11 @@ def too_long(what: str) -> str:
 
 def too_deep() -> RowError:
     return RowError(f"It is nested deeper than the limit of {NESTING} levels.")
+
+
+def some_of(names: Sequence[object], most: int = 5) -> str:
+    more = f" and {len(names) - most:,} more" if len(names) > most else ""
+    return ", ".join(map(str, names[:most])) + more
 
 
 def quoted(text: str) -> str:

@@ -9,7 +9,6 @@ from typing import Any
 from s3rm.admin.importing import front_matter, limits, links, rows
 from s3rm.admin.importing.columns import LESSON, Columns, field_named, name_key
 from s3rm.admin.importing.dates import Dates
-from s3rm.admin.importing.decoding import TextFile
 from s3rm.admin.importing.entries import Entries, Entry, Reading, Refused, made_id
 from s3rm.admin.importing.limits import FileError, RowError
 from s3rm.admin.importing.text import as_text
@@ -89,7 +88,7 @@ class _Note:
     def read(cls, path: Path, reading: Reading) -> "_Note":
         if path.stat().st_size > limits.RECORD_CHARACTERS:
             raise FileError(limits.too_long("The note"))
-        matter, body = front_matter.split(TextFile.open(path, reading.options.encoding).read())
+        matter, body = front_matter.split(reading.text_file(path).read())
         if len(matter) > limits.COLUMNS:
             raise FileError(f"Its front matter has more than the limit of {limits.COLUMNS} keys.")
         return cls(path, matter, _UNDERLINED_TITLE.sub(r"# \1", body, count=1).strip())
