@@ -48,7 +48,7 @@ final class Probe extends Maintenance {
 				$members["\$$property->name"] = 'attribute';
 			}
 		}
-		if ( $class->isInstantiable() && !$class->getConstructor() ) {
+		if ( $class->isInstantiable() && !$class->getParentClass() && !$class->getConstructor() ) {
 			$members['__construct'] = 'method()';
 		}
 		foreach ( $class->getMethods( ReflectionMethod::IS_PUBLIC ) as $method ) {

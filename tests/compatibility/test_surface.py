@@ -17,12 +17,13 @@ def wiki(stack, released):
     return surface.wiki(stack, released("php"))
 
 
-def broken(old, today, compare):
-    return [f"{name}: {each}" for name in old for each in compare(old[name], today(name))]
+def assert_kept(old, today, compare):
+    found = [f"{name}: {each}" for name in old for each in compare(old[name], today(name))]
+    assert not found, "\n".join(found)
 
 
 def test_python_functions_and_classes(released):
-    assert broken(released("python"), surface.python_object, breaks.in_code) == []
+    assert_kept(released("python"), surface.python_object, breaks.in_code)
 
 
 def test_php_classes(released, wiki):
@@ -30,7 +31,7 @@ def test_php_classes(released, wiki):
         return breaks.in_code(old, new, lambda name: classes.get(name, {"is": [name]})["is"])
 
     classes = wiki["classes"]
-    assert broken(released("php"), classes.get, compare) == []
+    assert_kept(released("php"), classes.get, compare)
 
 
 def test_services_are_built_and_of_their_old_classes(released, wiki):
@@ -42,12 +43,12 @@ def test_services_are_built_and_of_their_old_classes(released, wiki):
 def test_commands_scripts_and_wiki_routes(released, wiki):
     [program] = entry_points(group="console_scripts", name="s3rm")
     today = surface.commands(program.load()) | wiki["calls"]
-    assert broken(released("calls"), today.get, breaks.in_call) == []
+    assert_kept(released("calls"), today.get, breaks.in_call)
 
 
 def test_settings_special_pages_and_other_names(released, wiki):
     today = wiki["names"] | surface.settings() | surface.shell_scripts()
-    assert broken(released("names"), today.get, lambda old, new: set(old) - set(new)) == []
+    assert_kept(released("names"), today.get, lambda old, new: set(old) - set(new))
 
 
 def test_modules_run_as_programs(released):
