@@ -5,15 +5,15 @@ Hangul gives its first syllable and every pair of neighbours, which needs no dic
 """
 
 import re
-import unicodedata
 from collections import Counter
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
 from functools import lru_cache
 from itertools import chain
 
 import tantivy
 
 from s3rm.retrieval.vocabulary import ENGLISH_STOP_WORDS, KOREAN_STOP_WORDS, KOREAN_SUFFIX_PATTERN
+from s3rm.unicode import composed
 
 _SYLLABLES = "가-힣\u3040-\u30ff\u4e00-\u9fff"
 _PART = rf"[^\W_{_SYLLABLES}]+"
@@ -27,6 +27,8 @@ _CONTRACTION = re.compile(r"'(?:s|re|ve|ll|d|m)$")
 _SUFFIX = re.compile(f"(?<=..)(?:{KOREAN_SUFFIX_PATTERN})$")
 _SHORT_NOUN = re.compile(f".(?:{KOREAN_SUFFIX_PATTERN})?")
 _LONGEST_TERM = 80
+# Longer tokens seldom recur, and each syllable of one would keep a term alive.
+_LONGEST_CACHED_ASCII, _LONGEST_CACHED = 24, 8
 _STEMMER = (
     tantivy.TextAnalyzerBuilder(tantivy.Tokenizer.raw())
     .filter(tantivy.Filter.ascii_fold())
@@ -36,7 +38,7 @@ _STEMMER = (
 
 
 def normalise(text: str) -> str:
-    return unicodedata.normalize("NFKC", text).replace("\N{RIGHT SINGLE QUOTATION MARK}", "'")
+    return composed("NFKC", text).replace("\N{RIGHT SINGLE QUOTATION MARK}", "'")
 
 
 def words(text: str) -> list[str]:
@@ -45,7 +47,17 @@ def words(text: str) -> list[str]:
 
 
 def count_terms(text: str) -> Counter[str]:
-    return Counter(chain.from_iterable(map(_terms_of_token, normalise(text).split())))
+    return Counter(terms_of_text(text))
+
+
+def terms_of_text(text: str) -> Iterator[str]:
+    return chain.from_iterable(
+        _cached_terms(token)
+        if len(token) <= (_LONGEST_CACHED_ASCII if token.isascii() else _LONGEST_CACHED)
+        else _terms_of_token(token)
+        for line in text.split("\n")
+        for token in normalise(line).split()
+    )
 
 
 def is_korean(word: str) -> bool:
@@ -93,13 +105,16 @@ def telling_terms(words: Collection[str]) -> set[str]:
     return {t for t in distinct_terms(words) if len(t) > 1 or not is_korean(t) or t in nouns}
 
 
-@lru_cache(maxsize=30_000)
 def _terms_of_token(token: str) -> tuple[str, ...]:
     found = words(token)
     humps = _CASE_CHANGE.sub(" ", token)
     if humps != token:
-        found += [word for word in words(humps) if word not in found]
+        known = set(found)
+        found += [word for word in words(humps) if word not in known]
     return tuple(chain.from_iterable(map(terms_of_word, found)))
+
+
+_cached_terms = lru_cache(maxsize=30_000)(_terms_of_token)
 
 
 def _stem(word: str) -> str:

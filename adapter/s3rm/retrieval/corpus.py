@@ -6,24 +6,22 @@ until it merges, so two adapters with different pasts would rank differently and
 
 import math
 from array import array
-from bisect import bisect_left, insort
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping
-from functools import partial
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from s3rm.lesson_schema import CORE_FIELDS, FIELDS
-from s3rm.retrieval.analysis import count_terms
+from s3rm.retrieval.analysis import terms_of_text
+from s3rm.retrieval.postings import COUNT_BITS, HIGHEST_COUNT, PostingLists, PostingTable
 from s3rm.retrieval.results import Mask, Scores
 
 _TEXT_FIELDS = [name for name in CORE_FIELDS if "enum" not in FIELDS[name]]
 _SATURATION = 1.5
 _LENGTH_EFFECT = 0.75
-_COUNT_BITS = 8
-_HIGHEST_COUNT = (1 << _COUNT_BITS) - 1
+_LONG_LESSON_CHARACTERS = 16_000
 
 
 class Document(NamedTuple):
@@ -50,8 +48,14 @@ class Document(NamedTuple):
         return f"{self.id}\n{self.prose()}\n{self.citations}"
 
     def terms(self) -> Counter[str]:
+        return Counter(self.each_term())
+
+    def each_term(self) -> Iterator[str]:
         """A word of the title counts twice."""
-        return count_terms(f"{self.fields.get('title', '')}\n{self.text()}")
+        return terms_of_text(f"{self.fields.get('title', '')}\n{self.text()}")
+
+    def is_long(self) -> bool:
+        return len(self.text()) > _LONG_LESSON_CHARACTERS
 
 
 class Match(NamedTuple):
@@ -73,8 +77,7 @@ class Corpus:
         self._free_slots: list[int] = []
         self._lengths = array("I")
         self._total_length = 0
-        # A posting packs a slot above a count, so each list is sorted by slot.
-        self._postings: defaultdict[str, array[int]] = defaultdict(partial(array, "I"))
+        self._ordinary, self._long = PostingLists(), PostingTable()
 
     def put(self, document: Document) -> int:
         """A Lesson keeps its slot when it changes."""
@@ -83,16 +86,14 @@ class Corpus:
             return slot
         self.remove(document.id)
         if self._free_slots:
-            slot, add = self._free_slots.pop(), insort
+            slot = self._free_slots.pop()
         else:
-            slot, add = len(self.ids), array.append  # type: ignore[assignment]
+            slot = len(self.ids)
             self.ids.append("")
             self._lengths.append(0)
-        terms, postings, base = document.terms(), self._postings, slot << _COUNT_BITS
-        for term, count in terms.items():
-            add(postings[term], base | (count if count < _HIGHEST_COUNT else _HIGHEST_COUNT))
+        postings = self._long if document.is_long() else self._ordinary
+        self._lengths[slot] = postings.add(slot, document.each_term())
         self.ids[slot], self.slots[document.id], self.documents[slot] = document.id, slot, document
-        self._lengths[slot] = terms.total()
         self._total_length += self._lengths[slot]
         return slot
 
@@ -100,17 +101,17 @@ class Corpus:
         slot = self.slots.pop(lesson_id, None)
         if slot is None:
             return None
-        for term in self.documents.pop(slot).terms():
-            postings = self._postings[term]
-            del postings[bisect_left(postings, slot << _COUNT_BITS)]
-            if not postings:
-                del self._postings[term]
+        document = self.documents.pop(slot)
+        if document.is_long():
+            self._long.remove(slot)
+        else:
+            self._ordinary.remove(slot, document.each_term())
         self._total_length -= self._lengths[slot]
         self._free_slots.append(slot)
         return slot
 
     def frequency(self, term: str) -> int:
-        return len(self._postings.get(term, ()))
+        return len(self._ordinary.of(term)) + len(self._long.of(term))
 
     def rarity(self, term: str) -> float:
         """Inverse document frequency."""
@@ -118,18 +119,18 @@ class Corpus:
 
     def having_any(self, terms: Iterable[str]) -> Mask:
         found = np.zeros(len(self.ids), bool)
-        found[self._joined(terms) >> _COUNT_BITS] = True
+        found[self._joined(terms) >> COUNT_BITS] = True
         return found
 
     def having_all(self, terms: Iterable[str]) -> Mask:
         wanted = set(terms)
-        slots = self._joined(wanted) >> _COUNT_BITS
+        slots = self._joined(wanted) >> COUNT_BITS
         found: Mask = np.bincount(slots, minlength=len(self.ids)) == max(len(wanted), 1)
         return found
 
     def match(self, weights: Mapping[str, float]) -> Match:
         postings = self._joined(weights)
-        slots, counts = postings >> _COUNT_BITS, postings & _HIGHEST_COUNT
+        slots, counts = postings >> COUNT_BITS, postings & HIGHEST_COUNT
         weight = np.repeat(list(weights.values()), np.fromiter(map(self.frequency, weights), int))
         gain = weight * _saturated(counts, self._damping(np.array(self._lengths))[slots])
         return Match(self._sum(slots, gain), self._sum(slots, weight))
@@ -141,7 +142,7 @@ class Corpus:
         return float(np.dot(list(weights.values()), _saturated(counts, damping)))
 
     def _joined(self, terms: Iterable[str]) -> NDArray[np.int64]:
-        joined = b"".join(self._postings.get(term, b"") for term in terms)
+        joined = b"".join(part.of(term) for term in terms for part in (self._ordinary, self._long))
         return np.frombuffer(joined, np.uint32).astype(np.int64)
 
     def _damping(self, lengths: NDArray[np.int64]) -> Scores:

@@ -14,6 +14,10 @@ _ACRONYM = re.compile(r"\b[A-Z]{2,}\b")
 _PAGE_PREFIX = re.compile(r"^(?:\S*[/=])?lesson(?::|%3a)")
 _MOST_PHRASES = 4
 _PHRASE_CHECKS = 500
+# At worst a check takes a step for each character and word, and some more to prepare the text.
+_PHRASE_STEPS = 40_000_000
+_STEPS_TO_PREPARE = 8
+_LETTERS = re.compile(r"[^\W_]+")
 _STOP_WORD_WEIGHT = 0.1
 _FEW_LESSONS = 5
 _RARE_SHARE = 0.02
@@ -111,13 +115,18 @@ def _as_lesson_id(query: str) -> str:
 def _having_phrase(corpus: Corpus, phrase: str, strength: Scores, allowed: Allowed) -> Mask:
     found = np.zeros(len(corpus.ids), bool)
     words = analysis.words(phrase)
-    if not words:
+    # A word of kana may hold punctuation. Left in, it would match in many ways, each tried in turn.
+    parts = [p for w in words for p in (_LETTERS.findall(w) if analysis.is_korean(w) else [w])]
+    if not parts:
         return found
     ending = "" if analysis.is_korean(words[-1]) else r"(?![a-z\d])"
-    pattern = re.compile(r"(?<![a-z\d])" + r"[\W_]*".join(map(re.escape, words)) + ending)
+    pattern = re.compile(r"(?<![a-z\d])" + r"[\W_]*+".join(map(re.escape, parts)) + ending)
     possible = strength * corpus.having_all(analysis.distinct_terms(words))
+    characters_left = _PHRASE_STEPS // (len(parts) + _STEPS_TO_PREPARE)
     for slot in best_slots(possible, corpus.ids, allowed, _PHRASE_CHECKS):
-        found[slot] = bool(
-            pattern.search(analysis.normalise(corpus.documents[slot].text()).lower())
-        )
+        text = corpus.documents[slot].text()
+        if len(text) <= characters_left:
+            text = analysis.normalise(text).lower()
+            characters_left -= len(text)
+            found[slot] = bool(pattern.search(text))
     return found

@@ -83,7 +83,7 @@ class Overlap:
             word = analysis.base_form(written)
             if len(word) > 1 and not word.isdigit() and not analysis.is_stop_word(written):
                 terms = tuple(analysis.terms_of_word(word)[analysis.is_korean(word) :])
-                if min(map(self._corpus.frequency, terms)) > 1:
+                if all(self._corpus.frequency(term) > 1 for term in terms):
                     best.setdefault(terms, (role * max(map(self._corpus.rarity, terms)), word))
         ranked = sorted(best, key=best.__getitem__, reverse=True)
         return [(best[terms][1], terms) for terms in ranked[:_MOST_WORDS]]

@@ -30,7 +30,7 @@ def internal_app(services: Services) -> web.Application:
     async def candidates(request: web.Request) -> web.Response:
         """Makes no call to the wiki, whose worker is waiting for this reply."""
         try:
-            arguments = reader.read(await request.text())
+            arguments = reader.read((await request.read()).decode(errors="replace"))
             hits = await _hits(services, arguments)
             services.follower.require_complete()
         except ToolError as error:

@@ -1,13 +1,13 @@
 """Turns an ordered list into one page that fits the output limit."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from s3rm.lesson_schema import Json
 from s3rm.mirror.store import Entry
 from s3rm.tools.cursors import Cursor
-from s3rm.tools.output import Budget
+from s3rm.tools.output import Budget, compact
 from s3rm.tools.projection import LISTS, asked_alone, list_item
 from s3rm.tools.schemas import BOOLEAN, INTEGER, STRING, array, closed, nullable
 from s3rm.tools.tool import Services
@@ -104,9 +104,16 @@ class LessonList:
             return order, [row.identity() for row in rows[:end]]
 
         self._cursor.require(state(self._cursor.offset))
-        items = [
-            {**list_item(self._services.store, row.entry, self._arguments), **row.members}
-            for row in rows[self._cursor.offset : self.rows_needed - 1]
-        ]
+        items = list(self._items(rows[self._cursor.offset : self.rows_needed - 1]))
         page = Page(self._cursor, items, len(rows), state)
         return page.result(self._services.budget, members, asked_alone(self._arguments))
+
+    def _items(self, rows: Sequence[Row]) -> Iterator[Json]:
+        """Ends with the first item that no room is left for, which shows that the page was cut."""
+        room = self._services.budget.max_bytes
+        for row in rows:
+            item = {**list_item(self._services.store, row.entry, self._arguments), **row.members}
+            yield item
+            if room < 0:
+                return
+            room -= len(compact(item))

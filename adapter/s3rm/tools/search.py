@@ -10,6 +10,7 @@ from s3rm.tools.paging import LessonList, Row, page_schema
 from s3rm.tools.projection import item_schema
 from s3rm.tools.schemas import MAX_PAGE, closed
 from s3rm.tools.tool import UNTRUSTED, Services, Tool
+from s3rm.tools.validation import without_padding
 
 MAX_QUERY_LENGTH = 500
 
@@ -18,6 +19,8 @@ async def _search(services: Services, arguments: Json) -> Json:
     request = LessonList(services, SEARCH_LESSONS.name, arguments)
     passes, store = read_filter(arguments), services.store
     query = arguments["query"].strip()
+    if len(query) > MAX_QUERY_LENGTH:
+        query = without_padding(query)
     await services.follower.catch_up()
     ranking = await services.retrieval.search(
         query, mode=arguments["retrieval_mode"], allowed=ranked.allowed_ids(store, passes)

@@ -1,7 +1,6 @@
 """JSON Schema checks, with messages that never repeat the value."""
 
 import re
-import unicodedata
 from collections.abc import Iterator
 from datetime import datetime
 from typing import Any
@@ -9,11 +8,14 @@ from typing import Any
 from jsonschema import Draft202012Validator, ValidationError, validators
 
 from s3rm.lesson_schema import Json
+from s3rm.unicode import composed
 
 Path = tuple[str | int, ...]
 
 _TIME = re.compile(r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d(:\d\d(\.\d+)?)?(Z|[+-]\d\d(:?\d\d)?)", re.ASCII)
-_CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+_CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]+")
+# The most characters that NFC joins into one.
+_MOST_COMPOSED = 4
 _MESSAGES = {
     "type": "must be of type {}",
     "enum": "must be one of {}",
@@ -32,13 +34,19 @@ def parse_time(text: str) -> float:
     return datetime.fromisoformat(text).timestamp()
 
 
-def _least_stored_length(text: str) -> int:
-    """Never more than the wiki's own count, which has the last word."""
-    return len(unicodedata.normalize("NFC", _CONTROLS.sub("", text)).strip())
+def without_padding(text: str) -> str:
+    """Drops what does not count towards a length limit."""
+    return _CONTROLS.sub("", text).strip()
+
+
+def _is_too_long(text: str, limit: int) -> bool:
+    """Never counts more than the wiki, which has the last word."""
+    text = without_padding(text)
+    return len(text) > limit * _MOST_COMPOSED or len(composed("NFC", text)) > limit
 
 
 def _max_length(_: Any, limit: int, value: Any, __: Json) -> Iterator[ValidationError]:
-    if isinstance(value, str) and len(value) > limit and _least_stored_length(value) > limit:
+    if isinstance(value, str) and len(value) > limit and _is_too_long(value, limit):
         yield ValidationError(f"takes at most {limit} characters")
 
 

@@ -8,6 +8,8 @@ from s3rm.retrieval.embedding.provider import ProviderError, Vectors
 from s3rm.retrieval.facets import pieces
 
 _KEPT = 32
+# No stored facet is longer, but a draft may be padded with characters that the wiki removes.
+_LONGEST_TEXT = 25_000
 
 
 class Drafts:
@@ -20,7 +22,8 @@ class Drafts:
         self.vectors: dict[str, Vectors] = {}
 
     def begin(self, text: str) -> None:
-        if text and text not in self.vectors and (self._task is None or self._task.done()):
+        idle = self._task is None or self._task.done()
+        if idle and 0 < len(text) <= _LONGEST_TEXT and text not in self.vectors:
             self._task = asyncio.create_task(self._embed(text))
 
     def discard(self) -> None:

@@ -1,0 +1,25 @@
+"""Unicode normalisation in time that grows with the text's length, not with its square."""
+
+import re
+import unicodedata
+from itertools import groupby
+from typing import Literal
+
+_CHUNK = 64
+# Combining marks are neither letters nor white space.
+_POSSIBLE_MARKS = re.compile(rf"[^\w\s\x00-\x7f]{{{_CHUNK},}}")
+
+
+def composed(form: Literal["NFC", "NFKC"], text: str) -> str:
+    """What `unicodedata.normalize` gives, but spares it its insertion sort of combining marks."""
+    if unicodedata.is_normalized(form, text):
+        return text
+    apart: Literal["NFD", "NFKD"] = "NFD" if form == "NFC" else "NFKD"
+    chunks = (text[start : start + _CHUNK] for start in range(0, len(text), _CHUNK))
+    decomposed = "".join(unicodedata.normalize(apart, chunk) for chunk in chunks)
+    return unicodedata.normalize(form, _POSSIBLE_MARKS.sub(_in_order, decomposed))
+
+
+def _in_order(found: re.Match[str]) -> str:
+    runs = groupby(found[0], key=lambda character: unicodedata.combining(character) > 0)
+    return "".join("".join(sorted(run, key=unicodedata.combining)) for _, run in runs)
