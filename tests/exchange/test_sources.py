@@ -2,7 +2,10 @@
 
 import hashlib
 import json
+import os
+import time
 
+import anyio
 import pytest
 import requests
 from mcp.shared.exceptions import MCPError
@@ -46,8 +49,9 @@ def fetch(url):
     return requests.get(url, timeout=TIMEOUT)
 
 
-def upload(person, name, content):
-    return person.act("upload", filename=name, ignorewarnings=1, files={"file": (name, content)})
+def upload(person, name, content, **params):
+    files = {"file": (name, content)}
+    return person.act("upload", filename=name, ignorewarnings=1, files=files, **params)
 
 
 async def test_the_status_follows_the_kept_file(stack, agent, keep):
@@ -97,6 +101,49 @@ async def test_a_change_on_the_disk_is_seen_too(stack, agent, keep):
     assert (await read(agent, uri))["integrity_status"] == "mismatched"
     stored.unlink()
     assert (await read(agent, uri))["integrity_status"] == "missing"
+
+
+async def test_a_remembered_hash_hides_no_change(stack, agent, keep):
+    kept = keep(LOG)
+    written, uri = await cite(agent, kept["url"])
+    await agent.verify(written, source_sha256=kept["sha256"])
+    [stored] = stack.installation.uploads_dir.rglob(kept["path"].removeprefix("File:"))
+    before = stored.stat()
+    # From this age on, its hash is remembered.
+    await anyio.sleep(before.st_ctime + 3 - time.time())
+    for text, status in [(LOG, "matched"), (LOG.replace("1", "7"), "mismatched")] * 2:
+        if stored.read_text() != text:
+            stored.write_text(text)
+            os.utime(stored, ns=(before.st_atime_ns, before.st_mtime_ns))
+        assert (await read(agent, uri))["integrity_status"] == status
+
+
+def test_no_secret_gets_into_a_description(stack):
+    person, name, secret = Wiki.new_person(stack), f"{word()}.log", "ghp_" + "a1" * 18
+    for place in ("comment", "text"):
+        with pytest.raises(WikiError, match="secret_detected"):
+            upload(person, name, b"first", **{place: secret})
+    assert upload(person, name, b"first", comment="Run 7")["result"] == "Success"
+    with pytest.raises(WikiError, match="secret_detected"):
+        upload(person, name, b"second", comment=secret)
+    for change in ({"text": secret}, {"text": "Run 8", "summary": secret}):
+        with pytest.raises(WikiError, match="secret_detected"):
+            person.act("edit", title=f"File:{name}", **change)
+    assert person.act("edit", title=f"File:{name}", text="Run 8")["result"] == "Success"
+
+
+def test_an_existing_wiki_keeps_its_own_upload_rules(stack):
+    admin, local = Wiki.admin(stack), stack.data_dir / "LocalSettings.local.php"
+    name = f"{word()}.dat"
+    assert not local.exists()
+    local.write_text("<?php $wgS3RMAllUploadsAreSources = false; $wgFileExtensions[] = 'dat';")
+    try:
+        assert upload(admin, name, b"\0\1")["result"] == "Success"
+        form = admin.http.get(f"{stack.wiki_url}/index.php?title=Special:Upload").text
+        assert "credentials" not in form
+    finally:
+        local.unlink()
+    admin.act("delete", title=f"File:{name}")
 
 
 def test_adding_never_replaces_unasked(keep):

@@ -17,7 +17,7 @@ final class Integrity {
 
 	/**
 	 * @param string|null $path The file's page title; null when the evidence cites no kept file
-	 * @param string|null $bytes Read once, so that any text served is the text that was hashed
+	 * @param string|null $bytes The very bytes that were hashed, if they were asked for
 	 */
 	private function __construct(
 		public readonly string $status,
@@ -28,11 +28,15 @@ final class Integrity {
 	) {
 	}
 
-	public static function of( SourceStore $sources, Lesson $lesson, array $evidence ): self {
+	public static function of( SourceStore $sources, Lesson $lesson, array $evidence, bool $withBytes = true ): self {
 		$recorded = ( new Verdicts( $lesson ) )->currentReceipt( $evidence )['source_sha256'] ?? null;
 		$file = $sources->cited( $evidence['url'] );
-		$bytes = $sources->bytes( $file );
-		$current = $bytes === null ? null : hash( 'sha256', $bytes );
+		$current = $sources->sha256( $file );
+		$bytes = $withBytes ? $sources->bytes( $file ) : null;
+		if ( $withBytes && ( $bytes === null || $sources->sha256( $file ) !== $current ) ) {
+			// It changed while it was read.
+			$current = $bytes === null ? null : hash( 'sha256', $bytes );
+		}
 		$status = match ( true ) {
 			$file && $current === null => self::MISSING,
 			$current === null || $recorded === null => self::UNVERIFIED,

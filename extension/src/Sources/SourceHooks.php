@@ -73,12 +73,12 @@ final class SourceHooks implements
 	/** @inheritDoc */
 	public function onImageOpenShowImageInlineBefore( $imagePage, $output ): void {
 		$file = $this->sources->file( $imagePage->getTitle()->getDBkey() );
-		$bytes = $this->sources->bytes( $file );
-		if ( $bytes === null ) {
+		$hash = $this->sources->sha256( $file );
+		if ( $hash === null ) {
 			return;
 		}
 		$rows = '';
-		foreach ( [ 'url' => $this->sources->url( $file ), 'sha256' => hash( 'sha256', $bytes ) ] as $name => $value ) {
+		foreach ( [ 'url' => $this->sources->url( $file ), 'sha256' => $hash ] as $name => $value ) {
 			$rows .= Html::element( 'dt', [], $output->msg( "s3rm-source-$name" )->text() )
 				. Html::rawElement( 'dd', [], Html::element( 'code', [
 					'id' => "s3rm-source-$name",
@@ -96,7 +96,7 @@ final class SourceHooks implements
 	public function onS3RMEvidenceExtras(
 		Lesson $lesson, array $evidence, IContextSource $context, string &$html
 	): void {
-		$integrity = Integrity::of( $this->sources, $lesson, $evidence );
+		$integrity = Integrity::of( $this->sources, $lesson, $evidence, withBytes: false );
 		if ( $integrity->path === null ) {
 			return;
 		}

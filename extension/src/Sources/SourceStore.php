@@ -13,6 +13,9 @@ use MediaWiki\Title\Title;
 use MediaWiki\Utils\UrlUtils;
 use S3ResearchMemory\Model\Refusal;
 use S3ResearchMemory\Model\Text;
+use Wikimedia\FileBackend\FSFile\FSFile;
+use Wikimedia\ObjectCache\BagOStuff;
+use Wikimedia\ObjectCache\HashBagOStuff;
 use Wikimedia\Rdbms\IDBAccessObject;
 
 /** The kept sources, which are the wiki's uploads. */
@@ -23,11 +26,15 @@ final class SourceStore {
 	private const LONGEST_STEM_BYTES = 160;
 	private const SUMMARY = 'Kept by the operator';
 
+	private readonly FileHashes $hashes;
+
 	public function __construct(
 		private readonly LocalRepo $repo,
 		private readonly UrlUtils $urls,
-		private readonly TempFSFileFactory $temporaryFiles
+		private readonly TempFSFileFactory $temporaryFiles,
+		BagOStuff $cache = new HashBagOStuff()
 	) {
+		$this->hashes = new FileHashes( $cache );
 	}
 
 	/** The name as a page title and a URL can both carry it. */
@@ -59,16 +66,17 @@ final class SourceStore {
 		return $here || $file?->exists() ? $file : null;
 	}
 
-	/** @return string|null Null when the file is gone, from the wiki or from the disk */
+	/** @return string|null Null when the file is gone, from the wiki or from the disk, or is too large to be a source */
 	public function bytes( ?LocalFile $file ): ?string {
-		if ( !$file?->exists() || $file->isDeleted( LocalFile::DELETED_FILE ) ) {
-			return null;
-		}
-		$backend = $this->repo->getBackend();
-		$backend->clearCache( [ $file->getPath() ] );
-		$source = [ 'src' => $file->getPath(), 'latest' => true ];
-		$bytes = $backend->fileExists( $source ) ? $backend->getFileContents( $source ) : false;
+		$copy = $this->onDisk( $file );
+		$bytes = $copy && $copy->getSize() <= SourceTypes::MOST_BYTES ? file_get_contents( $copy->getPath() ) : false;
 		return $bytes === false ? null : $bytes;
+	}
+
+	/** @return string|null The hash of the file as it is now, read only if it has changed; null when it is gone */
+	public function sha256( ?LocalFile $file ): ?string {
+		$copy = $this->onDisk( $file );
+		return $copy ? $this->hashes->of( $copy->getPath() ) : null;
 	}
 
 	public function earlierVersion( string $archiveName ): ?LocalFile {
@@ -77,7 +85,8 @@ final class SourceStore {
 	}
 
 	public function url( LocalFile $file ): string {
-		return $this->urls->expand( $file->getUrl(), PROTO_CANONICAL );
+		$route = wfScript( 'rest' ) . '/s3rm/v1/sources/';
+		return $this->urls->expand( $route . rawurlencode( $file->getName() ), PROTO_CANONICAL );
 	}
 
 	/** @return Generator<LocalFile> */
@@ -98,12 +107,11 @@ final class SourceStore {
 		SourceRules::check( $name, $bytes );
 		$name = self::safeName( $name );
 		$file = $this->file( $name ) ?? throw Refusal::of( Refusal::INVALID, 'source-store', $name, 'title' );
-		if ( $replace || ( $this->bytes( $file ) ?? $bytes ) === $bytes ) {
+		$hash = hash( 'sha256', $bytes );
+		if ( $replace || ( $this->sha256( $file ) ?? $hash ) === $hash ) {
 			return $file;
 		}
-		return $this->file( substr_replace(
-			$name, '-' . substr( hash( 'sha256', $bytes ), 0, 12 ), strrpos( $name, '.' ), 0
-		) );
+		return $this->file( substr_replace( $name, '-' . substr( $hash, 0, 12 ), strrpos( $name, '.' ), 0 ) );
 	}
 
 	/**
@@ -123,6 +131,15 @@ final class SourceStore {
 			throw Refusal::of( 'unavailable', 'source-store', $file->getName(), $cause );
 		}
 		return $before === null ? 'created' : 'replaced';
+	}
+
+	private function onDisk( ?LocalFile $file ): ?FSFile {
+		if ( !$file?->exists() || $file->isDeleted( LocalFile::DELETED_FILE ) ) {
+			return null;
+		}
+		$backend = $this->repo->getBackend();
+		$backend->clearCache( [ $file->getPath() ] );
+		return $backend->getLocalReference( [ 'src' => $file->getPath(), 'latest' => true ] ) ?: null;
 	}
 
 	private static function host( string $url ): string {
