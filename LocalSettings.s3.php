@@ -8,6 +8,7 @@
 declare( strict_types = 1 );
 
 use S3ResearchMemory\Storage\WriteLock;
+use S3ResearchMemory\Storage\WritingRequests;
 
 if ( !defined( 'MEDIAWIKI' ) ) {
 	exit;
@@ -55,7 +56,7 @@ $wgDBname = $s3rmSetting( 'S3RM_DB_NAME' );
 $wgMainCacheType = $wgSessionCacheType = CACHE_DB;
 $wgLocalisationCacheConf['store'] = 'array';
 $wgJobRunRate = 0;
-// A stash is a POST that would queue behind the write lock while someone types.
+// A stash would parse the page again and again while someone types.
 $wgAjaxEditStash = false;
 
 if ( strtolower( $s3rmSetting( 'S3RM_DB_TYPE' ) ) === 'mariadb' ) {
@@ -83,8 +84,12 @@ if ( strtolower( $s3rmSetting( 'S3RM_DB_TYPE' ) ) === 'mariadb' ) {
 
 	require_once __DIR__ . '/extension/src/Storage/WriteLock.php';
 	WriteLock::useFile( "$s3rmDataDir/run/write.lock" );
-	if ( ( $_SERVER['REQUEST_METHOD'] ?? '' ) === 'POST' ) {
-		WriteLock::holdForRequest();
+	if ( !in_array( $_SERVER['REQUEST_METHOD'] ?? 'GET', [ 'GET', 'HEAD' ], true ) ) {
+		// With no flags there is no transaction, until the request turns out to write.
+		$wgDBservers = [ [ 'load' => 1, 'variables' => [] ] + $s3rmSideDatabase( $wgDBname ) ];
+		$wgHooks['ApiCheckCanExecute'][] = WritingRequests::class . '::onApiCheckCanExecute';
+		$wgHooks['BeforeInitialize'][] = WritingRequests::class . '::onBeforeInitialize';
+		$wgHooks['MultiContentSave'][] = WritingRequests::class . '::lock';
 	}
 }
 
