@@ -55,6 +55,6 @@ final class SpecialCiteLesson extends UnlistedSpecialPage {
 		$revision = $this->revisions->byId( (int)$revisionId );
 		$citable = $revision && !$revision->isDeleted( RevisionRecord::DELETED_TEXT )
 			&& Revisions::isLessonPage( $revision->getPage() ) && $revision->getPage()->getDBkey() === $id;
-		return $citable ? $this->store->at( $revision ) : null;
+		return $citable ? $this->store->earlier( $revision ) : null;
 	}
 }

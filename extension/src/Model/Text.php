@@ -16,7 +16,7 @@ final class Text {
 		$text = str_replace( [ "\r\n", "\r" ], "\n", $text );
 		// Before composing, because removal can bring a mark next to its letter.
 		$text = preg_replace( '/[\x00-\x08\x0B-\x1F\x{7F}-\x{9F}]/u', '', $text );
-		$text = Normalizer::normalize( $text, Normalizer::FORM_C );
+		$text = Normalizer::normalize( CombiningMarks::ordered( $text ), Normalizer::FORM_C );
 		// (*SKIP) keeps a long inner run of spaces from being scanned again from each of its positions.
 		return preg_replace( '/\A[\t\n\p{Z}]++|[\t\n\p{Z}]++(*SKIP)\z/u', '', $text );
 	}

@@ -16,6 +16,7 @@ final class Finder {
 	public const MOST_SCANNED = 2000;
 
 	private const MOST_CANDIDATES = 500;
+	private const MOST_SCANNED_BYTES = 16 * 1024 * 1024;
 	private const BATCH = 100;
 	/** The adapter follows changes about once a second, so it may not know the very latest. */
 	private const CATCH_UP_SECONDS = 3;
@@ -77,7 +78,7 @@ final class Finder {
 	private function scan( string $query, array $ids ): array {
 		$terms = new Terms( $query );
 		$scores = [];
-		foreach ( array_chunk( $ids, self::BATCH ) as $batch ) {
+		foreach ( array_chunk( $this->store->fitting( $ids, self::MOST_SCANNED_BYTES ), self::BATCH ) as $batch ) {
 			foreach ( $this->store->findAll( $batch ) as $stored ) {
 				$found = $stored->lesson ? $terms->countIn( implode( "\n", self::searchable( $stored->lesson ) ) ) : 0;
 				if ( $found ) {

@@ -7,6 +7,8 @@ namespace S3ResearchMemory\Storage;
 use MediaWiki\Revision\RevisionRecord;
 use S3ResearchMemory\Model\Lesson;
 use S3ResearchMemory\Model\Refusal;
+use S3ResearchMemory\Model\Schema;
+use S3ResearchMemory\Rules\Continuity;
 use S3ResearchMemory\Rules\Soundness;
 use Wikimedia\Rdbms\IConnectionProvider;
 
@@ -42,6 +44,20 @@ final class LessonStore {
 		return $this->read( $revision, $judged === [ $revision->getId() ] );
 	}
 
+	/** Like at(), but reads the whole history only if the revision disagrees with its parent or with the latest. */
+	public function earlier( RevisionRecord $revision ): StoredLesson {
+		$stored = $this->read( $revision, true );
+		if ( !$stored->lesson || !$revision->getParentId() ) {
+			return $stored;
+		}
+		$parent = $this->revisions->byId( $revision->getParentId() );
+		$before = $parent ? $this->read( $parent, true )->lesson : null;
+		$immutable = array_intersect_key( $stored->lesson->fields, array_flip( Schema::immutableFields() ) );
+		$agrees = $before && !Continuity::problems( $before, $stored->lesson )->valid()
+			&& !array_diff_assoc( $immutable, $this->find( $stored->id )->lesson->fields ?? [] );
+		return $agrees ? $stored : $this->at( $revision );
+	}
+
 	/** What the next revision is compared with. Damage in between must not free it from the rules. */
 	public function baseline( ?StoredLesson $stored ): ?Lesson {
 		return $stored ? $stored->lesson ?? $this->walk->stepAt( $stored->id, $stored->revisionId )?->lastSound : null;
@@ -52,6 +68,23 @@ final class LessonStore {
 			->select( 'page_id' )->from( 'page' )
 			->where( [ 'page_namespace' => NS_LESSON, 'page_title' => $id ] )
 			->caller( __METHOD__ )->fetchField();
+	}
+
+	/** @return string[] The IDs in their order, without those whose pages no longer fit in that many bytes */
+	public function fitting( array $ids, int $bytes ): array {
+		$rows = $ids ? iterator_to_array( $this->databases->getPrimaryDatabase()->newSelectQueryBuilder()
+			->select( [ 'page_title', 'page_len' ] )->from( 'page' )
+			->where( [ 'page_namespace' => NS_LESSON, 'page_title' => array_values( $ids ) ] )
+			->caller( __METHOD__ )->fetchResultSet() ) : [];
+		$sizes = array_column( $rows, 'page_len', 'page_title' );
+		$fitting = [];
+		foreach ( $ids as $id ) {
+			if ( ( $sizes[$id] ?? INF ) <= $bytes ) {
+				$fitting[] = $id;
+				$bytes -= $sizes[$id];
+			}
+		}
+		return $fitting;
 	}
 
 	/** @return array<string,int> The byte size of the next pages in ID order; numeric IDs become integer keys */

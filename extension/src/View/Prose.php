@@ -7,7 +7,8 @@ namespace S3ResearchMemory\View;
 /** Shows a field's text as typed, except that Markdown's fenced and inline code shows as code. */
 final class Prose {
 
-	private const FENCED = '/^ {0,3}(`{3,}+)[^`\n]*+\n(.*?)\n?^ {0,3}\1`*+[ \t]*+$/msu';
+	/** (*COMMIT) ends the search at a fence that is never closed, as in Markdown no other can follow it. */
+	private const FENCED = '/^ {0,3}(`{3,}+)[^`\n]*+\n(*COMMIT)(.*?)\n?^ {0,3}\1`*+[ \t]*+$/msu';
 	private const INLINE = '/(?<!`)(`++)([^\n]+?)(?<!`)\1(?!`)/u';
 
 	public static function html( string $text ): string {
