@@ -11,6 +11,7 @@ use S3ResearchMemory\Gate\LessonAwareWikitextHandler;
 final class Setup implements LoadExtensionSchemaUpdatesHook {
 
 	public static function onRegistration(): void {
+		Aliases::register();
 		$GLOBALS['wgContentHandlers'][CONTENT_MODEL_WIKITEXT]['class'] = LessonAwareWikitextHandler::class;
 	}
 

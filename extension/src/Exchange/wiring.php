@@ -20,6 +20,9 @@ return [
 		$s->getConnectionProvider(), $s->get( 'S3RM.Revisions' )
 	),
 	'S3RM.SourceStore' => static fn ( Services $s ) => new Sources\SourceStore(
-		$s->getRepoGroup()->getLocalRepo(), $s->getUrlUtils(), $s->getTempFSFileFactory()
+		$s->getRepoGroup()->getLocalRepo(),
+		$s->getUrlUtils(),
+		$s->getTempFSFileFactory(),
+		$s->getObjectCacheFactory()->getLocalClusterInstance()
 	),
 ];
