@@ -6,18 +6,22 @@ namespace S3ResearchMemory\Maintenance;
 
 use MediaWiki\Deferred\DeferredUpdates;
 use MediaWiki\Maintenance\Maintenance;
+use MediaWiki\Revision\RevisionRecord;
 use MediaWiki\Title\Title;
 use MediaWiki\User\User;
 use S3ResearchMemory\Gate\RefusalMessage;
 use S3ResearchMemory\Integrity\Undoing;
 use S3ResearchMemory\Model\Refusal;
 use S3ResearchMemory\Model\Time;
+use S3ResearchMemory\Storage\HistoryStep;
 use S3ResearchMemory\Storage\PageSaver;
 use S3ResearchMemory\Storage\WriteLock;
 use Wikimedia\Rdbms\IDBAccessObject;
 
 /** Prints a line of JSON for each Lesson that agents wrote to in the period. */
 final class RevertAgentWrites extends Maintenance {
+
+	private const SUMMARY = 'Undo agent writes from %s to %s';
 
 	private int $since;
 	private int $until;
@@ -63,16 +67,24 @@ final class RevertAgentWrites extends Maintenance {
 
 	private function revert( string $id ): ?array {
 		$undoing = new Undoing();
+		$earlier = $this->earlierReverts( $id );
 		$unwanted = [];
 		$latest = 0;
 		foreach ( $this->getServiceContainer()->get( 'S3RM.HistoryWalk' )->steps( $id ) as $step ) {
 			$latest = $step->revision->getId();
-			$time = (int)wfTimestamp( TS_UNIX, $step->revision->getTimestamp() );
-			$isUnwanted = $step->record && $time >= $this->since && $time <= $this->until;
-			if ( !$step->fault ) {
-				$undoing->add( $step->lastSound, $isUnwanted );
-				array_push( $unwanted, ...( $isUnwanted ? [ $latest ] : [] ) );
+			// An earlier revert is nobody's edit: it is worked out again, with the writes that it undid.
+			$isRevert = isset( $earlier[$latest] );
+			unset( $earlier[$latest] );
+			if ( $step->fault ) {
+				continue;
 			}
+			$isAsked = self::isAgentWriteIn( $step, [ [ $this->since, $this->until ] ] );
+			$undoing->add(
+				$step->lastSound,
+				$isAsked || $isRevert || self::isAgentWriteIn( $step, $earlier ),
+				$step->revision->isDeleted( RevisionRecord::DELETED_TEXT )
+			);
+			array_push( $unwanted, ...( $isAsked ? [ $latest ] : [] ) );
 		}
 		if ( !$unwanted ) {
 			return null;
@@ -88,12 +100,38 @@ final class RevertAgentWrites extends Maintenance {
 		} catch ( Refusal $refusal ) {
 			return [ 'outcome' => 'refused', 'message' => RefusalMessage::describe( $refusal, 'en' ) ] + $result;
 		}
-		return $result;
+		$left = $saves === null ? '' : implode( ', ', $undoing->unrestorableFields() );
+		return $left === '' ? $result : [
+			'outcome' => 'partly', 'message' => "Only a hidden revision has the earlier text of: $left.",
+		] + $result;
+	}
+
+	/** @return array<int,int[]> The period of each revision that this script saved */
+	private function earlierReverts( string $id ): array {
+		$services = $this->getServiceContainer();
+		$periods = [];
+		foreach ( $services->get( 'S3RM.Revisions' )->history( $id ) as $revision ) {
+			$times = sscanf( $revision->getComment( RevisionRecord::RAW )->text ?? '', self::SUMMARY ) ?? [];
+			$period = array_filter( array_map( Time::parse( ... ), array_filter( $times ) ), 'is_int' );
+			if ( count( $period ) === 2 && $services->getPermissionManager()
+				->userHasRight( $revision->getUser( RevisionRecord::RAW ), 's3rm-restore' )
+			) {
+				$periods[$revision->getId()] = $period;
+			}
+		}
+		return $periods;
+	}
+
+	/** @param int[][] $periods */
+	private static function isAgentWriteIn( HistoryStep $step, array $periods ): bool {
+		$time = (int)wfTimestamp( TS_UNIX, $step->revision->getTimestamp() );
+		return $step->record
+			&& array_filter( $periods, static fn ( array $period ) => $period[0] <= $time && $time <= $period[1] );
 	}
 
 	private function apply( string $id, int $latest, ?array $saves ): void {
 		$services = $this->getServiceContainer();
-		$summary = 'Undo agent writes from ' . Time::format( $this->since ) . ' to ' . Time::format( $this->until );
+		$summary = sprintf( self::SUMMARY, Time::format( $this->since ), Time::format( $this->until ) );
 		$page = $services->getWikiPageFactory()->newFromTitle( Title::makeTitle( NS_LESSON, $id ) );
 		$page->loadPageData( IDBAccessObject::READ_EXCLUSIVE );
 		if ( $page->getLatest() !== $latest ) {

@@ -5,7 +5,7 @@ import pytest
 
 from support.mcp import connect_blocking
 from support.stack import run_s3rm, wait_for
-from support.wiki import EVIDENCE, RECEIPT, Wiki
+from support.wiki import EVIDENCE, RECEIPT, Agent, Wiki
 
 
 def whole_second():
@@ -79,3 +79,45 @@ def test_a_bad_period_is_refused(tmp_path, since, cause):
     )
     assert result.returncode == 2
     assert cause in result.stderr
+
+
+def test_a_second_revert_reaches_further_back_and_nothing_hidden_returns(new_stack):
+    wiki = new_stack()
+    admin, agent = Wiki.admin(wiki), Agent.of(wiki)
+
+    def revise(lesson_id, **fields):
+        expected = agent.record(lesson_id)["revision_id"]
+        request = {"reason": "Runaway", "basis_evidence_ids": ["e1"], **fields}
+        agent.write(lesson_id, "revise", expected=expected, **request)
+
+    def hide(revision):
+        admin.act("revisiondelete", type="revision", ids=revision, hide="content")
+
+    twice, hidden, hidden_first = agent.create(), agent.create(), agent.create(context="Private")
+    first = agent.record(hidden_first)["revision_id"]
+    text = admin.text(hidden).replace("The context", "Private").replace("The attempt", "Mine")
+    private = admin.save(hidden, text)["newrevid"]
+    earlier = whole_second()
+    revise(twice, context="First nonsense")
+    for lesson_id in (hidden, hidden_first):
+        revise(lesson_id, context="Overwritten", question="Nonsense")
+    spam = agent.create()
+    admin.act("protect", title=f"Lesson:{spam}", protections="edit=sysop")
+    hide(private)
+    hide(first)
+    later = whole_second()
+    revise(twice, context="Second nonsense", attempt="Second nonsense")
+
+    wiki.run("revert", "--since", later)
+    assert admin.lesson(twice)["context"] == "First nonsense"
+    result = wiki.s3rm("revert", "--since", earlier, "--until", later)
+
+    assert "nonsense" not in admin.text(twice)
+    assert admin.record(spam) is None
+    restored = admin.lesson(hidden)
+    assert [restored[name] for name in ("context", "attempt")] == ["The context", "Mine"]
+    partly = admin.lesson(hidden_first)
+    assert [partly[name] for name in ("context", "question")] == ["Overwritten", "Nonsense"]
+    assert "hidden revision has the earlier text of: question, context" in result.stdout
+    assert result.returncode == 1
+    wiki.run("verify")

@@ -5,6 +5,7 @@ declare( strict_types = 1 );
 namespace S3ResearchMemory\Integrity;
 
 use S3ResearchMemory\Model\Lesson;
+use S3ResearchMemory\Model\Schema;
 
 /**
  * Works out what a Lesson would be had some of its revisions never been made. Each wanted
@@ -18,67 +19,114 @@ final class Undoing {
 		'relations' => [ 'relation', 'to_lesson' ],
 	];
 
-	private ?Lesson $first = null;
+	/** The last public revision before the unwanted ones, or else the first. */
 	private ?Lesson $base = null;
 	private ?Lesson $latest = null;
 	private bool $diverged = false;
-	/** @var array<string,array>|null The fields and each list, by key */
-	private ?array $kept = null;
+	private bool $anyWanted = false;
+	private bool $builtOn = false;
+	/** @var array<string,array<string,array>> By part and key: a public value, if any, then later hidden ones */
+	private array $kept = [];
+	/** @var array<string,true> The fingerprint of each value that some public revision shows */
+	private array $public = [];
 
-	/** Takes the revisions oldest first. */
-	public function add( Lesson $lesson, bool $unwanted ): void {
-		$this->first ??= $lesson;
-		$this->diverged = $this->diverged || $unwanted;
-		if ( !$this->diverged ) {
-			$this->base = $lesson;
-		} elseif ( !$unwanted ) {
-			// Someone built on a Lesson whose creation was unwanted, so its first revision stays.
-			$this->base ??= $this->first;
-			$this->kept ??= self::parts( $this->base );
-			$this->repeat( self::parts( $this->latest ), self::parts( $lesson ) );
+	/**
+	 * Takes the revisions oldest first.
+	 *
+	 * @param bool $hidden Whether an administrator hid its text, so that nothing of it may be published again
+	 */
+	public function add( Lesson $lesson, bool $unwanted, bool $hidden = false ): void {
+		$parts = self::parts( $lesson );
+		foreach ( $hidden ? [] : array_merge( ...array_map( 'array_values', array_values( $parts ) ) ) as $value ) {
+			$this->public[self::fingerprint( $value )] = true;
 		}
+		// A protection adds a revision, but nobody's work.
+		if ( $this->latest?->equals( $lesson ) ) {
+			return;
+		}
+		$this->diverged = $this->diverged || $unwanted;
+		// Even an unwanted first revision stays if someone builds on it.
+		if ( !$this->latest || ( !$this->diverged && !$hidden ) ) {
+			$this->base = $hidden ? null : $lesson;
+			$this->kept = [];
+			$this->repeat( [], $parts, $hidden );
+		} elseif ( !$unwanted ) {
+			$this->repeat( self::parts( $this->latest ), $parts, $hidden );
+			$this->builtOn = $this->builtOn || $this->diverged;
+		}
+		$this->anyWanted = $this->anyWanted || !$unwanted;
 		$this->latest = $lesson;
 	}
 
 	/** @return Lesson[]|null What to save, in order; null when the Lesson should not exist */
 	public function saves(): ?array {
-		if ( !$this->base ) {
+		if ( !$this->anyWanted ) {
 			return null;
 		}
-		$wanted = $this->kept ? $this->merged() : $this->base;
+		$wanted = $this->merged();
 		if ( self::sameContent( $wanted, $this->latest ) ) {
 			return [];
 		}
-		if ( self::sameContent( $wanted, $this->base ) ) {
+		if ( $this->base && self::sameContent( $wanted, $this->base ) ) {
 			return [ $this->base ];
 		}
 		$receipts = $this->latest->verifications;
 		// Only the exact restoration of an earlier revision may drop a receipt.
-		return array_slice( $wanted->verifications, 0, count( $receipts ) ) === $receipts
+		return !$this->base || array_slice( $wanted->verifications, 0, count( $receipts ) ) === $receipts
 			? [ $wanted ]
 			: [ $this->base, $wanted ];
 	}
 
 	public function keepsLaterEdits(): bool {
-		return $this->kept !== null;
+		return $this->builtOn;
 	}
 
-	private function repeat( array $before, array $after ): void {
+	/** @return string[] Fields left as they are, because all that stood there before is hidden */
+	public function unrestorableFields(): array {
+		$fields = array_diff_key( $this->kept['fields'] ?? [], $this->publicValues( 'fields' ) );
+		return array_values( array_intersect( array_keys( $fields ), Schema::coreFields() ) );
+	}
+
+	private function repeat( array $before, array $after, bool $hidden ): void {
 		foreach ( $after as $part => $values ) {
-			$removed = array_diff_key( $before[$part], $values );
-			$changed = array_udiff_assoc( $values, $before[$part], static fn ( $a, $b ) => (int)( $a !== $b ) );
-			$this->kept[$part] = array_replace( array_diff_key( $this->kept[$part], $removed ), $changed );
+			$removed = array_diff_key( $before[$part] ?? [], $values );
+			$this->kept[$part] = array_diff_key( $this->kept[$part] ?? [], $removed );
+			foreach ( $values as $key => $value ) {
+				if ( $value !== ( $before[$part][$key] ?? null ) ) {
+					$this->kept[$part][$key] = [ ...( $hidden ? $this->kept[$part][$key] ?? [] : [] ), $value ];
+				}
+			}
 		}
 	}
 
+	/** The newest value of each key that is public anyway. */
+	private function publicValues( string $part ): array {
+		$values = [];
+		foreach ( $this->kept[$part] ?? [] as $key => $candidates ) {
+			foreach ( $candidates as $value ) {
+				if ( isset( $this->public[self::fingerprint( $value )] ) ) {
+					$values[$key] = $value;
+				}
+			}
+		}
+		return $values;
+	}
+
 	private function merged(): Lesson {
-		$lists = array_intersect_key( $this->kept, self::KEYS );
+		$lists = [];
+		foreach ( array_keys( self::KEYS ) as $list ) {
+			$lists[$list] = $this->publicValues( $list );
+		}
 		foreach ( $lists['verifications'] as [ 'evidence_id' => $evidenceId ] ) {
 			$lists['citations'][$evidenceId] ??= $this->latest->evidence( $evidenceId );
 		}
 		// Left empty, the time is stamped on saving.
-		$fields = [ 'updated_at' => '' ] + $this->kept['fields'];
+		$fields = [ 'updated_at' => '' ] + $this->publicValues( 'fields' ) + $this->latest->fields;
 		return Lesson::fromArray( $fields + array_map( 'array_values', $lists ) );
+	}
+
+	private static function fingerprint( string|array $value ): string {
+		return hash( 'sha256', json_encode( $value ), true );
 	}
 
 	private static function parts( Lesson $lesson ): array {

@@ -9,6 +9,7 @@ _WORDS = {
     "deleted": ("deleted", "would be deleted"),
     "restored": ("restored", "would be restored"),
     "merged": ("undone, keeping later edits", "would be undone, keeping later edits"),
+    "partly": ("only PARTLY undone", "could only PARTLY be undone"),
     "kept": ("kept as it is", "would be kept as it is"),
     "refused": ("NOT undone", "could NOT be undone"),
 }
@@ -48,5 +49,5 @@ def command(
         click.echo(f"{line} {result['message']}".rstrip())
     if not results:
         click.echo("No agent wrote to an existing Lesson in that period.")
-    if any(result["outcome"] == "refused" for result in results):
+    if any(result["outcome"] in ("refused", "partly") for result in results):
         raise click.ClickException("Some Lessons need repair by hand.")
