@@ -4,12 +4,8 @@ declare( strict_types = 1 );
 
 namespace S3ResearchMemory\Maintenance;
 
-use MediaWiki\Deferred\DeferredUpdates;
-use MediaWiki\Deferred\SearchUpdate;
 use MediaWiki\Maintenance\Maintenance;
-use S3ResearchMemory\Storage\LongRun;
-use S3ResearchMemory\Storage\WriteLock;
-use Wikimedia\Rdbms\IDBAccessObject;
+use S3ResearchMemory\Storage\PageRefresh;
 
 /** Does what refreshLinks and rebuildtextindex do, but under the write lock, one page at a time. */
 final class RefreshPages extends Maintenance {
@@ -24,20 +20,9 @@ final class RefreshPages extends Maintenance {
 		$ids = $this->getPrimaryDB()->newSelectQueryBuilder()->select( 'page_id' )->from( 'page' )
 			->caller( __METHOD__ )->fetchFieldValues();
 		foreach ( $ids as $id ) {
-			WriteLock::during( fn () => $this->refresh( (int)$id ) );
-			LongRun::releaseMemory();
+			PageRefresh::run( (int)$id );
 		}
 		$this->output( 'Refreshed ' . count( $ids ) . " pages.\n" );
-	}
-
-	private function refresh( int $id ): void {
-		$page = $this->getServiceContainer()->getWikiPageFactory()->newFromID( $id, IDBAccessObject::READ_LATEST );
-		if ( $page ) {
-			$page->doPurge();
-			$page->doSecondaryDataUpdates( [ 'recursive' => false, 'causeAction' => 's3rm-rebuild' ] );
-			DeferredUpdates::addUpdate( new SearchUpdate( $id, $page->getTitle(), $page->getContent() ) );
-			DeferredUpdates::doUpdates();
-		}
 	}
 }
 

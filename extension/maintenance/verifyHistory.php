@@ -9,10 +9,12 @@ use MediaWiki\Maintenance\Maintenance;
 use MediaWiki\Settings\SettingsBuilder;
 use S3ResearchMemory\Integrity\DerivedRows;
 use S3ResearchMemory\Integrity\HistoryAudit;
+use S3ResearchMemory\Integrity\KeptFiles;
+use S3ResearchMemory\Storage\HistoryLog;
 use S3ResearchMemory\Storage\LongRun;
 use S3ResearchMemory\Storage\WriteLock;
 
-/** Prints a line of JSON for each problem, then one with the totals. */
+/** Prints a line of JSON for each problem and each note, then one with the totals. */
 final class VerifyHistory extends Maintenance {
 
 	public function __construct() {
@@ -45,11 +47,21 @@ final class VerifyHistory extends Maintenance {
 					__METHOD__, static fn () => $audit->examine( $id )
 				) );
 			}
-			array_map( $this->printLine( ... ), $result['problems'] );
+			array_map( $this->printLine( ... ), [ ...$result['problems'], ...$result['notes'] ] );
 			$totals['lessons']++;
 			$totals['revisions'] += $result['revisions'];
 			$totals['seals'] += $result['seals'];
 			LongRun::releaseMemory();
+		}
+		foreach ( ( new KeptFiles( $services->getRepoGroup()->getLocalRepo() ) )->problems() as $problem ) {
+			$this->printLine( $problem );
+		}
+		$notes = [ HistoryLog::REDACTED => 'Text was redacted', HistoryLog::LOSS_ACCEPTED => 'A loss was accepted' ];
+		foreach ( $notes as $action => $note ) {
+			foreach ( $services->get( 'S3RM.HistoryLog' )->entries( $action ) as $entry ) {
+				$page = $entry['page']->getPrefixedDBkey();
+				$this->printLine( [ 'page' => $page, 'note' => "$note at {$entry['time']}." ] );
+			}
 		}
 		$this->printLine( $totals );
 	}

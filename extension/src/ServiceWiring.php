@@ -11,6 +11,7 @@ return [
 		$s->get( 'S3RM.ChangeLog' ), $s->get( 'S3RM.LessonStore' )
 	),
 	'S3RM.ChangeLog' => static fn ( Services $s ) => new Storage\ChangeLog( $s->getConnectionProvider() ),
+	'S3RM.HistoryLog' => static fn ( Services $s ) => new Storage\HistoryLog( $s->getConnectionProvider() ),
 	'S3RM.HistoryWalk' => static fn ( Services $s ) => new Storage\HistoryWalk(
 		$s->get( 'S3RM.Revisions' ), new Signing\Seal( $s->get( 'S3RM.Keys' ) )
 	),
@@ -21,6 +22,9 @@ return [
 		$s->getConnectionProvider(), $s->get( 'S3RM.Revisions' ), $s->get( 'S3RM.HistoryWalk' )
 	),
 	'S3RM.LessonTables' => static fn ( Services $s ) => new Storage\LessonTables( $s->getConnectionProvider() ),
+	'S3RM.Losses' => static fn ( Services $s ) => new Storage\Losses(
+		$s->getConnectionProvider(), $s->get( 'S3RM.HistoryLog' )
+	),
 	'S3RM.OperationLog' => static fn ( Services $s ) => new Storage\OperationLog( $s->getConnectionProvider() ),
 	'S3RM.OperationRunner' => static fn ( Services $s ) => new Api\OperationRunner(
 		new Api\LessonLock( $s->getConnectionProvider() ),
@@ -45,7 +49,8 @@ return [
 		$s->get( 'S3RM.LessonStore' ),
 		$s->get( 'S3RM.LessonTables' ),
 		$s->get( 'S3RM.OperationLog' ),
-		$s->get( 'S3RM.ChangeLog' )
+		$s->get( 'S3RM.ChangeLog' ),
+		$s->get( 'S3RM.Losses' )
 	),
 	'S3RM.Revisions' => static fn ( Services $s ) => new Storage\Revisions(
 		$s->getConnectionProvider(), $s->getRevisionStore()

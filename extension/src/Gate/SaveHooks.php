@@ -7,11 +7,13 @@ namespace S3ResearchMemory\Gate;
 use MediaWiki\ChangeTags\Hook\ChangeTagsListActiveHook;
 use MediaWiki\ChangeTags\Hook\ListDefinedTagsHook;
 use MediaWiki\Page\Hook\RevisionFromEditCompleteHook;
+use MediaWiki\Revision\MutableRevisionRecord;
 use MediaWiki\Revision\RevisionRecord;
 use MediaWiki\Revision\SlotRecord;
 use MediaWiki\Storage\Hook\MultiContentSaveHook;
 use MediaWiki\User\UserIdentity;
 use S3ResearchMemory\Model\Refusal;
+use S3ResearchMemory\Rules\Authorship;
 use S3ResearchMemory\Storage\LessonStore;
 use S3ResearchMemory\Storage\Projector;
 use S3ResearchMemory\Storage\Revisions;
@@ -83,11 +85,21 @@ final class SaveHooks implements
 		}
 		// On a null edit the revision is the current one itself.
 		$parentId = $revision->getId() ?: $revision->getParentId();
-		$parent = $parentId ? $this->store->at( $this->revisions->byId( $parentId ) ) : null;
+		$parentRevision = $parentId ? $this->revisions->byId( $parentId ) : null;
+		$parent = $parentRevision ? $this->store->at( $parentRevision ) : null;
 		$text = Revisions::textOf( $revision );
 		if ( $parent?->text === $text && !$this->gate->isAgent( $user ) ) {
 			return null;
 		}
+		self::dateAfterParent( $revision, $parentRevision );
 		return $this->gate->judge( $revision->getPage()->getDBkey(), $parent, $text, $user, $summary );
+	}
+
+	/** MediaWiki's history page, dumps and undeletion go by the clock, which may have stepped back. */
+	private static function dateAfterParent( MutableRevisionRecord $revision, ?RevisionRecord $parent ): void {
+		$behind = $parent ? wfTimestamp( TS_UNIX, $parent->getTimestamp() ) - wfTimestamp() : 0;
+		if ( $behind > 0 && $behind <= Authorship::CLOCK_TOLERANCE_SECONDS ) {
+			$revision->setTimestamp( $parent->getTimestamp() );
+		}
 	}
 }

@@ -22,9 +22,10 @@ final class DerivedRows {
 	 * @param string $id
 	 * @param StoredLesson|null $latest Null when there is no page
 	 * @param array<int,array{OperationRecord,bool}> $records By revision, each with whether its seal holds
+	 * @param int[] $present The revisions that exist; Losses reports the others
 	 * @return Generator<int,string> Messages by revision, or by 0 where there is none to name
 	 */
-	public function differences( string $id, ?StoredLesson $latest, array $records ): Generator {
+	public function differences( string $id, ?StoredLesson $latest, array $records, array $present = [] ): Generator {
 		$expected = [
 			[ 's3rm_lesson', 'sl_id', $latest ? [ LessonTables::lessonRow( $latest ) ] : [] ],
 			[ 's3rm_relation', 'sr_from', $latest ? LessonTables::relationRows( $latest ) : [] ],
@@ -36,9 +37,8 @@ final class DerivedRows {
 		}
 
 		$indexed = array_column( $this->rows( 's3rm_operation', [ 'so_lesson' => $id ] ), null, 'so_revision' );
-		foreach ( array_diff_key( $indexed, $records ) as $revision => $row ) {
-			yield $revision => 'An agent wrote it, but it or its operation record is gone. '
-				. 'If it was removed on purpose: ' . self::REMEDY;
+		foreach ( array_intersect( array_keys( array_diff_key( $indexed, $records ) ), $present ) as $revision ) {
+			yield $revision => 'An agent wrote it, but its operation record is gone.';
 		}
 		foreach ( $records as $revision => [ $record, $sealed ] ) {
 			$row = $indexed[$revision] ?? null;

@@ -4,6 +4,7 @@ declare( strict_types = 1 );
 
 namespace S3ResearchMemory\Integrity;
 
+use MediaWiki\Revision\RevisionArchiveRecord;
 use MediaWiki\Revision\RevisionRecord;
 use MediaWiki\Revision\SlotRecord;
 use S3ResearchMemory\Gate\RefusalMessage;
@@ -26,26 +27,44 @@ final class HistoryAudit {
 	) {
 	}
 
-	/** @return array{revisions:int,seals:int,problems:array[]} */
+	/** @return array{revisions:int,seals:int,problems:array[],notes:array[]} */
 	public function examine( string $id ): array {
-		$count = 0;
-		$problems = $records = [];
-		foreach ( [ $this->revisions->archive( $id ), $this->revisions->history( $id ) ] as $history ) {
-			$step = null;
-			foreach ( $this->walk->steps( $id, $history ) as $step ) {
-				$count++;
-				$revision = $step->revision->getId();
-				$records += $step->record ? [ $revision => [ $step->record, $step->sealed ] ] : [];
-				foreach ( $this->faultsOf( $step ) as $message ) {
-					$problems[] = [ 'id' => $id, 'revision' => $revision, 'message' => $message ];
-				}
+		$problems = $records = $parents = $deleted = [];
+		$latest = null;
+		foreach ( $this->walk->stepsWithArchive( $id ) as $step ) {
+			$revision = $step->revision->getId();
+			$parents[$revision] = $step->revision->getParentId();
+			$records += $step->record ? [ $revision => [ $step->record, $step->sealed ] ] : [];
+			foreach ( $this->faultsOf( $step ) as $message ) {
+				$problems[] = [ 'id' => $id, 'revision' => $revision, 'message' => $message ];
+			}
+			if ( $step->revision instanceof RevisionArchiveRecord ) {
+				$deleted[] = $revision;
+			} else {
+				$latest = StoredLesson::of( $step->revision, $step->fault ?? $step->lastSound );
 			}
 		}
-		$latest = $step ? StoredLesson::of( $step->revision, $step->fault ?? $step->lastSound ) : null;
-		foreach ( $this->derived->differences( $id, $latest, $records ) as $revision => $message ) {
-			$problems[] = [ 'id' => $id, 'revision' => $revision, 'message' => $message ];
+		foreach ( $this->derived->differences( $id, $latest, $records, array_keys( $parents ) ) as $at => $message ) {
+			$problems[] = [ 'id' => $id, 'revision' => $at, 'message' => $message ];
 		}
-		return [ 'revisions' => $count, 'seals' => count( $records ), 'problems' => $problems ];
+		$notes = self::isPartlyUndeleted( $parents, $deleted ) ? [ [
+			'id' => $id,
+			'note' => 'Only part of it was undeleted. Still deleted: revisions ' . implode( ', ', $deleted ) . '.',
+		] ] : [];
+		return [
+			'revisions' => count( $parents ), 'seals' => count( $records ), 'problems' => $problems, 'notes' => $notes,
+		];
+	}
+
+	/** Whether a revision is deleted while its parent is not, or the other way round. */
+	private static function isPartlyUndeleted( array $parents, array $deleted ): bool {
+		$isDeleted = array_flip( $deleted );
+		foreach ( $parents as $child => $parent ) {
+			if ( isset( $parents[$parent] ) && isset( $isDeleted[$child] ) !== isset( $isDeleted[$parent] ) ) {
+				return true;
+			}
+		}
+		return false;
 	}
 
 	/** @return iterable<string> */
@@ -54,7 +73,8 @@ final class HistoryAudit {
 		if ( SlotRecord::base36Sha1( Revisions::textOf( $revision ) ) !== $revision->getSha1() ) {
 			yield 'Its text does not match the checksum stored with it.';
 		}
-		if ( $step->record && !$step->sealed ) {
+		// A lost parent is reported as a loss, not as a broken seal.
+		if ( $step->record && !$step->sealed && $step->parentText !== null ) {
 			yield $this->keys->mac( $step->record->keyId, [] ) === null
 				? "Its seal needs the key {$step->record->keyId}. Add that to S3RM_WIKI_RETIRED_HMAC_KEYS."
 				: 'Its seal does not match its text, its summary or the text before it.';

@@ -19,6 +19,8 @@ final class ChangeLog {
 
 	/** The position of a log with no entries. */
 	private const START = '0.0';
+	/** A reader further behind than this starts over. */
+	private const KEPT_ENTRIES = 10000;
 
 	public function __construct( private readonly IConnectionProvider $databases ) {
 	}
@@ -36,6 +38,13 @@ final class ChangeLog {
 		$db->newInsertQueryBuilder()->insertInto( 's3rm_change' )
 			->row( [ 'sc_number' => $number, 'sc_nonce' => bin2hex( random_bytes( 6 ) ), 'sc_lesson' => $lessonId ] )
 			->caller( __METHOD__ )->execute();
+		$this->dropThrough( (int)$number - self::KEPT_ENTRIES );
+	}
+
+	/** Drops every entry up to the last that names this Lesson, so that no reader skips one unawares. */
+	public function forget( string $lessonId ): void {
+		$this->dropThrough( (int)$this->entries()->clearFields()->select( 'MAX(sc_number)' )
+			->where( [ 'sc_lesson' => $lessonId ] )->caller( __METHOD__ )->fetchField() );
 	}
 
 	public function head(): string {
@@ -44,7 +53,7 @@ final class ChangeLog {
 		return $row ? "$row->sc_number.$row->sc_nonce" : self::START;
 	}
 
-	/** @return array<string,string>|null The Lesson of each later position; null if this log never gave that one */
+	/** @return array<string,string>|null The Lesson of each later position; null if the log lacks that one */
 	public function after( string $position, int $limit ): ?array {
 		$db = $this->databases->getPrimaryDatabase();
 		// Split first: PHP would read a position such as "7.1e5" as one number.
@@ -57,9 +66,18 @@ final class ChangeLog {
 			$lessons["$row->sc_number.$row->sc_nonce"] = $row->sc_lesson;
 		}
 		if ( $position === self::START ) {
-			return array_slice( $lessons, 0, $limit, true );
+			$whole = !$lessons || str_starts_with( array_key_first( $lessons ), '1.' );
+			return $whole ? array_slice( $lessons, 0, $limit, true ) : null;
 		}
 		return array_key_first( $lessons ) === $position ? array_slice( $lessons, 1, null, true ) : null;
+	}
+
+	private function dropThrough( int $number ): void {
+		if ( $number > 0 ) {
+			$db = $this->databases->getPrimaryDatabase();
+			$db->newDeleteQueryBuilder()->deleteFrom( 's3rm_change' )->where( $db->expr( 'sc_number', '<=', $number ) )
+				->caller( __METHOD__ )->execute();
+		}
 	}
 
 	private function entries(): SelectQueryBuilder {

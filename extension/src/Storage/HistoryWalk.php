@@ -26,11 +26,11 @@ final class HistoryWalk {
 	public function steps( string $id, ?iterable $history = null ): Generator {
 		$sound = null;
 		$soundTexts = [];
-		$parentText = '';
+		$previous = null;
 		foreach ( $history ?? $this->revisions->history( $id ) as $revision ) {
 			if ( !$revision->getParentId() ) {
 				// Created anew after a deletion, so nothing has to carry over.
-				[ $sound, $parentText ] = [ null, '' ];
+				$sound = null;
 			}
 			$text = Revisions::textOf( $revision );
 			$hash = hash( 'sha256', $text );
@@ -46,10 +46,17 @@ final class HistoryWalk {
 				$fault = $refusal;
 			}
 			$record = OperationRecord::fromSummary( $revision->getComment( RevisionRecord::RAW )->text ?? '' );
-			$sealed = $record && $this->seal->holds( $record, $id, $parentText, $text );
-			yield new HistoryStep( $revision, $fault, $sound, $record, $sealed );
-			$parentText = $text;
+			$parentText = $this->parentText( $revision, $previous );
+			$sealed = $record && $parentText !== null && $this->seal->holds( $record, $id, $parentText, $text );
+			yield new HistoryStep( $revision, $fault, $sound, $record, $sealed, $parentText );
+			$previous = $revision;
 		}
+	}
+
+	/** @return Generator<HistoryStep> The deleted revisions of that ID, then the page's own */
+	public function stepsWithArchive( string $id ): Generator {
+		yield from $this->steps( $id, $this->revisions->archive( $id ) );
+		yield from $this->steps( $id );
 	}
 
 	public function stepAt( string $id, int $revisionId ): ?HistoryStep {
@@ -59,5 +66,14 @@ final class HistoryWalk {
 			}
 		}
 		return null;
+	}
+
+	private function parentText( RevisionRecord $revision, ?RevisionRecord $previous ): ?string {
+		$parentId = $revision->getParentId();
+		if ( !$parentId ) {
+			return '';
+		}
+		$parent = $previous?->getId() === $parentId ? $previous : $this->revisions->liveOrArchived( $parentId );
+		return $parent ? Revisions::textOf( $parent ) : null;
 	}
 }

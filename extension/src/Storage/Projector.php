@@ -21,7 +21,8 @@ final class Projector {
 		private readonly LessonStore $store,
 		private readonly LessonTables $tables,
 		private readonly OperationLog $operations,
-		private readonly ChangeLog $changes
+		private readonly ChangeLog $changes,
+		private readonly ?Losses $losses = null
 	) {
 	}
 
@@ -38,6 +39,7 @@ final class Projector {
 	/** For any other change: a deletion, an import, an undeletion, or a script that skips hooks. */
 	public function changed( string $id ): void {
 		$this->beforeCommit( function () use ( $id ): void {
+			$this->losses?->keepSigns( $id );
 			$latest = array_values( $this->revisions->latest( [ $id ] ) )[0] ?? null;
 			$this->recordOperations( $id, $this->walk->steps( $id ) );
 			$this->publish( $id, $latest ? $this->store->read( $latest, false ) : null );
@@ -47,6 +49,7 @@ final class Projector {
 	/** Trusts no derived row, and so also reads the records of deleted revisions. */
 	public function rebuild( string $id ): void {
 		$this->beforeCommit( function () use ( $id ): void {
+			$this->losses?->keepSigns( $id );
 			$this->operations->forget( $id );
 			$this->recordOperations( $id, $this->walk->steps( $id, $this->revisions->archive( $id ) ) );
 			$this->changed( $id );
@@ -56,7 +59,8 @@ final class Projector {
 	/** @param iterable<HistoryStep> $steps */
 	private function recordOperations( string $id, iterable $steps ): void {
 		foreach ( $steps as $step ) {
-			if ( $step->sealed ) {
+			// Without its parent a seal cannot be checked, and a retry must still be recognised.
+			if ( $step->sealed || ( $step->record && $step->parentText === null ) ) {
 				$this->operations->add( $id, $step->revision->getId(), $step->record );
 			}
 		}

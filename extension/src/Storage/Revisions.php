@@ -52,13 +52,17 @@ final class Revisions {
 		return $this->store->getRevisionById( $revisionId, IDBAccessObject::READ_LATEST );
 	}
 
-	/** @return Generator<RevisionRecord> In the order of the history page, a batch in memory at a time */
+	/** A revision, also if it was deleted. */
+	public function liveOrArchived( int $revisionId ): ?RevisionRecord {
+		return $this->byId( $revisionId ) ?? $this->archivedById( $revisionId );
+	}
+
+	/** @return Generator<RevisionRecord> By parentage, ending in the latest; a batch in memory at a time */
 	public function history( string $id, bool $newestFirst = false ): Generator {
-		$order = $newestFirst ? SelectQueryBuilder::SORT_DESC : SelectQueryBuilder::SORT_ASC;
-		$revisionIds = $this->ofPages( [ $id ] )->clearFields()->select( 'rev_id' )
-			->orderBy( [ 'rev_timestamp', 'rev_id' ], $order )
-			->caller( __METHOD__ )->fetchFieldValues();
-		foreach ( array_chunk( $revisionIds, self::BATCH ) as $batch ) {
+		$rows = [ ...$this->ofPages( [ $id ] )->clearFields()->select( [ 'rev_id', 'rev_parent_id', 'page_latest' ] )
+			->caller( __METHOD__ )->fetchResultSet() ];
+		$order = self::lineage( array_column( $rows, 'rev_parent_id', 'rev_id' ), (int)( $rows[0]->page_latest ?? 0 ) );
+		foreach ( array_chunk( $newestFirst ? $order : array_reverse( $order ), self::BATCH ) as $batch ) {
 			$revisions = $this->load( $this->ofPages( [ $id ] )->where( [ 'rev_id' => $batch ] ) );
 			foreach ( $batch as $revisionId ) {
 				yield from isset( $revisions[$revisionId] ) ? [ $revisions[$revisionId] ] : [];
@@ -66,15 +70,11 @@ final class Revisions {
 		}
 	}
 
-	/** @return Generator<RevisionRecord> The deleted revisions of that title, oldest first */
+	/** @return Generator<RevisionRecord> The deleted revisions of that title, by parentage */
 	public function archive( string $id ): Generator {
-		$rows = $this->store->newArchiveSelectQueryBuilder( $this->databases->getPrimaryDatabase() )
-			->joinComment()
-			->where( [ 'ar_namespace' => NS_LESSON, 'ar_title' => $id ] )
-			->orderBy( [ 'ar_timestamp', 'ar_rev_id' ] )
-			->caller( __METHOD__ )->fetchResultSet();
-		foreach ( $rows as $row ) {
-			yield $this->store->newRevisionFromArchiveRow( $row, IDBAccessObject::READ_LATEST );
+		$rows = $this->archived( [ 'ar_namespace' => NS_LESSON, 'ar_title' => $id ] );
+		foreach ( array_reverse( self::lineage( array_column( $rows, 'ar_parent_id', 'ar_rev_id' ) ) ) as $each ) {
+			yield $this->store->newRevisionFromArchiveRow( $rows[$each], IDBAccessObject::READ_LATEST );
 		}
 	}
 
@@ -83,6 +83,36 @@ final class Revisions {
 		return (bool)$this->ofPages( [ $id ] )->clearFields()->select( 'rev_id' )
 			->where( [ 'rev_sha1' => SlotRecord::base36Sha1( $text ), 'rev_len' => strlen( $text ) ] )
 			->caller( __METHOD__ )->fetchField();
+	}
+
+	/**
+	 * Orders revisions without the clock, which can step back. An import or an undeletion can leave
+	 * several lines of descent on one page; each stays in one piece.
+	 *
+	 * @param array<int,int|string|null> $parents By revision
+	 * @return int[] The latest revision and its ancestors, then the other lines, each child before its parent
+	 */
+	private static function lineage( array $parents, int $latest = 0 ): array {
+		krsort( $parents );
+		$order = [];
+		foreach ( [ $latest, ...array_keys( $parents ) ] as $id ) {
+			for ( ; array_key_exists( $id, $parents ) && !isset( $order[$id] ); $id = (int)$parents[$id] ) {
+				$order[$id] = true;
+			}
+		}
+		return array_keys( $order );
+	}
+
+	private function archivedById( int $revisionId ): ?RevisionRecord {
+		$row = $this->archived( [ 'ar_rev_id' => $revisionId ] )[$revisionId] ?? null;
+		return $row ? $this->store->newRevisionFromArchiveRow( $row, IDBAccessObject::READ_LATEST ) : null;
+	}
+
+	/** @return array<int,object> Rows by revision */
+	private function archived( array $conditions ): array {
+		$rows = $this->store->newArchiveSelectQueryBuilder( $this->databases->getPrimaryDatabase() )
+			->joinComment()->where( $conditions )->caller( __METHOD__ )->fetchResultSet();
+		return array_column( [ ...$rows ], null, 'ar_rev_id' );
 	}
 
 	private function ofPages( array $ids ): SelectQueryBuilder {

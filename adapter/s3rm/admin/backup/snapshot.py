@@ -8,7 +8,7 @@ from pathlib import Path
 
 import click
 
-from s3rm.admin import credentials, database, optional_extensions, wiki_schema
+from s3rm.admin import credentials, database, integrity, optional_extensions, wiki_schema
 from s3rm.admin.database.mariadb import MariaDB
 from s3rm.admin.database.row_copy import copy_rows
 from s3rm.admin.installation import Installation
@@ -64,7 +64,7 @@ class Snapshot:
         store = database.of(target)
         if self.database_kind not in (store.kind, "sqlite"):
             raise click.ClickException("A backup of MariaDB can only be restored into MariaDB.")
-        with target.claim():
+        with target.claim(), target.changing_settings():
             occupied = require_vacant(target, replace=replace)
             settings = self._settings_for(target, occupied=occupied)
             if occupied:
@@ -73,6 +73,7 @@ class Snapshot:
             _copy_local_settings(self.folder, target.data_dir)
             target = target.overriding(settings)
             target = target.overriding(optional_extensions.provide(target))
+            integrity.backed_up_revisions_file(target).unlink(missing_ok=True)
             self._load_database(target)
             if uploads.is_dir():
                 shutil.copytree(uploads, target.uploads_dir, dirs_exist_ok=True)

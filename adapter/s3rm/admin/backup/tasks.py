@@ -13,6 +13,7 @@ from s3rm.admin.backup.repository import Repository
 from s3rm.admin.backup.snapshot import Snapshot, require_vacant
 from s3rm.admin.database.mariadb import MariaDB
 from s3rm.admin.installation import Installation
+from s3rm.admin.private_files import write_private
 
 _SNAPSHOT, _UPLOADS = "snapshot", "uploads"
 
@@ -30,6 +31,7 @@ def back_up(installation: Installation) -> None:
     failures = []
     with installation.claim("backup"):
         shutil.rmtree(staging, ignore_errors=True)
+        revisions = _note_revisions(installation)
         try:
             # The database first: a file is stored before the row that names it.
             Snapshot.take(installation, staging)
@@ -44,6 +46,20 @@ def back_up(installation: Installation) -> None:
     if failures:
         raise click.ClickException(" ".join(failures))
     last_backup_file(installation).touch()
+    if revisions:
+        write_private(integrity.backed_up_revisions_file(installation), revisions)
+
+
+def _note_revisions(installation: Installation) -> str:
+    """Logs what was lost since the last backup, and lists what there is now."""
+    try:
+        if integrity.log_losses(installation):
+            click.echo("Revisions have vanished from the wiki. Run `s3rm verify`.", err=True)
+        return integrity.revisions(installation)
+    except click.ClickException as error:
+        # A wiki that cannot run needs its backup all the more.
+        click.echo(f"The wiki was not checked for lost revisions. {error.message}", err=True)
+        return ""
 
 
 def restore(
@@ -65,7 +81,7 @@ def migrate(source: Installation, target: Installation, *, replace: bool) -> Ins
 
 
 def drill(installation: Installation, source: Repository, backup_id: str) -> None:
-    """Restores into a scratch installation, verifies it, and throws it away."""
+    """Restores into a scratch installation, verifies it, and compares the live wiki with it."""
     installation.make_folders()
     store = database.of(installation)
     with ExitStack() as cleanup:
@@ -73,4 +89,10 @@ def drill(installation: Installation, source: Repository, backup_id: str) -> Non
         trial = Installation(Path(folder), installation.settings.values)
         if isinstance(store, MariaDB):
             trial = trial.overriding(cleanup.enter_context(store.scratch()))
-        integrity.verify(restore(trial, source, backup_id))
+        restored = restore(trial, source, backup_id)
+        integrity.verify(restored)
+        backed_up = integrity.revisions(restored)
+    if store.is_installed() and (lost := integrity.report_losses(installation, backed_up)):
+        raise click.ClickException(
+            f"The backup is sound, but the live wiki lacks {lost} revisions."
+        )
