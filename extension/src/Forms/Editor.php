@@ -10,6 +10,7 @@ use S3ResearchMemory\Model\Lesson;
 use S3ResearchMemory\Model\LessonId;
 use S3ResearchMemory\Model\Refusal;
 use S3ResearchMemory\Model\Schema;
+use S3ResearchMemory\Rules\Secrets;
 use S3ResearchMemory\Rules\Shape;
 use S3ResearchMemory\Storage\LessonStore;
 use S3ResearchMemory\Storage\Revisions;
@@ -36,6 +37,8 @@ final class Editor {
 
 	/** @throws Refusal */
 	public function newId( string $typed, string $title ): string {
+		// As typed: in lower case a token no longer has its shape.
+		Refusal::throwIfAny( Secrets::inValues( [ 'id' => $typed ] ), Secrets::CODE );
 		$id = LessonId::fromInput( $typed );
 		$id = $id === '' ? $this->proposeId( $title ) : $id;
 		Refusal::throwIfAny( Shape::problems( $id, Schema::definition( 'lesson_id' ), 'id' ) );

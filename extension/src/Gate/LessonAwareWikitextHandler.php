@@ -12,6 +12,7 @@ use MediaWiki\Content\WikitextContentHandler;
 use MediaWiki\Html\Html;
 use MediaWiki\MediaWikiServices;
 use MediaWiki\Parser\ParserOutput;
+use MediaWiki\Title\Title;
 use S3ResearchMemory\Format\PageReader;
 use S3ResearchMemory\Format\PageWriter;
 use S3ResearchMemory\Model\Refusal;
@@ -49,6 +50,21 @@ final class LessonAwareWikitextHandler extends WikitextContentHandler {
 			}
 		}
 		return parent::getUndoContent( $current, $undo, $undoAfter, $undoIsLatest );
+	}
+
+	/** @inheritDoc MediaWiki would quote the page, and a summary outlives the deletion of its text. */
+	public function getAutosummary( ?Content $oldContent = null, ?Content $newContent = null, $flags = 0 ) {
+		try {
+			PageReader::read( $newContent?->serialize() ?? '' );
+		} catch ( Refusal ) {
+			return parent::getAutosummary( $oldContent, $newContent, $flags );
+		}
+		return $oldContent ? '' : wfMessage( 's3rm-record-create' )->inContentLanguage()->plain();
+	}
+
+	/** @inheritDoc The deletion log is public, so it never quotes a Lesson. */
+	public function getAutoDeleteReason( Title $title, &$hasHistory = false ) {
+		return $title->inNamespace( NS_LESSON ) ? '' : parent::getAutoDeleteReason( $title );
 	}
 
 	/** An imported page may hold unescaped text, so the parser gets the page as it would be saved. */

@@ -39,17 +39,22 @@ final class LessonId {
 
 	/** The title as a valid ID. */
 	public static function slug( string $title ): string {
-		$latin = preg_replace_callback( '/[가-힣]/u', self::romanise( ... ), Text::normalise( $title ) );
-		// Loading ICU's rules takes longer than the rest of a save, and most titles need none.
-		if ( preg_match( '/[^\P{L}\x00-\x7F]/u', $latin ) ) {
-			$latin = Transliterator::create( 'Any-Latin; Latin-ASCII' )->transliterate( $latin );
-		}
-		$slug = trim( preg_replace( '/[^a-z0-9]+/', '_', strtolower( $latin ) ), '_' );
+		$slug = trim( preg_replace( '/[^a-z0-9]+/', '_', self::latin( $title ) ), '_' );
 		if ( strlen( $slug ) > self::LONGEST_SLUG ) {
 			$slug = substr( $slug, 0, self::LONGEST_SLUG + 1 );
 			$slug = substr( $slug, 0, strrpos( $slug, '_' ) ?: self::LONGEST_SLUG );
 		}
 		return strlen( $slug ) < Schema::definition( 'lesson_id' )['minLength'] ? rtrim( "lesson_$slug", '_' ) : $slug;
+	}
+
+	/** The text in lower case, with every letter as ASCII. */
+	public static function latin( string $text ): string {
+		$latin = preg_replace_callback( '/[가-힣]/u', self::romanise( ... ), Text::normalise( $text ) );
+		// Loading ICU's rules takes longer than the rest of a save, and most titles need none.
+		if ( preg_match( '/[^\P{L}\x00-\x7F]/u', $latin ) ) {
+			$latin = Transliterator::create( 'Any-Latin; Latin-ASCII' )->transliterate( $latin );
+		}
+		return strtolower( $latin );
 	}
 
 	/** Revised Romanization of one syllable, without the sound changes between syllables. */

@@ -3,6 +3,7 @@
 import os
 import secrets
 import subprocess
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
@@ -14,9 +15,11 @@ import pymysql
 from pymysql.cursors import Cursor
 
 from s3rm.admin import credentials, programs
+from s3rm.admin.database.sqlite import DROP_CACHES
 from s3rm.environment import Environment, SettingError
 
 _EXPORT_NAME = "wiki.sql"
+_PURGE_SECONDS = 60
 
 
 @dataclass(frozen=True)
@@ -106,6 +109,17 @@ class MariaDB:
             for table in self.tables():
                 cursor.execute(f"DROP TABLE `{table}`")
 
+    def scrub(self) -> None:
+        """Drops the caches and the binary log, and rewrites each table without its free pages."""
+        with self.transaction() as cursor:
+            cursor.execute(DROP_CACHES)
+        with self._as_root().transaction() as cursor:
+            for table in self.tables():
+                cursor.execute(f"OPTIMIZE TABLE `{table}`")
+            cursor.execute("SELECT @@log_bin")
+            if cursor.fetchone() == (1,):
+                _purge_binary_logs(cursor)
+
     def tables(self) -> list[str]:
         with self.transaction() as cursor:
             cursor.execute("SHOW TABLES")
@@ -137,3 +151,17 @@ class MariaDB:
         command += ["--protocol=tcp", f"--host={self.host}", f"--port={self.port}"]
         env = {**os.environ, "MYSQL_PWD": self.password}
         programs.run([*command, f"--user={self.user}", *args], env=env, stdin=stdin)
+
+
+def _purge_binary_logs(cursor: Cursor) -> None:
+    cursor.execute("FLUSH BINARY LOGS")
+    cursor.execute("SHOW BINARY LOGS")
+    fresh = cursor.fetchall()[-1][0]
+    # The server keeps the last log until its transactions are safely on disk.
+    for _ in range(_PURGE_SECONDS):
+        cursor.execute("PURGE BINARY LOGS TO %s", [fresh])
+        cursor.execute("SHOW BINARY LOGS")
+        if cursor.fetchall()[0][0] == fresh:
+            return
+        time.sleep(1)
+    raise click.ClickException("MariaDB keeps its old binary logs. Is a replica reading them?")

@@ -1,5 +1,6 @@
 """The embedded default's database."""
 
+import fcntl
 import shutil
 import sqlite3
 from collections.abc import Iterator
@@ -11,6 +12,8 @@ from typing import ClassVar
 import click
 
 EXPORT_NAME = "wiki.sqlite"
+# Sessions share the table, and people stay logged in.
+DROP_CACHES = "DELETE FROM objectcache WHERE keyname NOT LIKE '%:MWSession:%'"
 
 
 @dataclass(frozen=True)
@@ -47,6 +50,27 @@ class SQLite:
         shutil.copyfile(folder / EXPORT_NAME, self.file)
         with closing(sqlite3.connect(self.file)) as connection:
             connection.execute("PRAGMA journal_mode=WAL")
+
+    def scrub(self) -> None:
+        """Drops the caches and rewrites each file, so that nothing deleted lingers in it."""
+        # The lock that every writer of the wiki takes.
+        with (self.folder.parent / "run" / "write.lock").open("a") as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX)
+            for file in self.folder.glob("*.sqlite"):
+                with reading(file) as connection:
+                    _scrub(connection)
+
+
+def _scrub(connection: sqlite3.Connection) -> None:
+    tables = {name for (name,) in connection.execute("SELECT name FROM sqlite_master")}
+    with connection:
+        if "objectcache" in tables:
+            connection.execute(DROP_CACHES)
+        if "searchindex_content" in tables:
+            # A full-text index only marks the words of a replaced text as deleted.
+            connection.execute("INSERT INTO searchindex(searchindex) VALUES ('rebuild')")
+    connection.execute("VACUUM")
+    connection.execute("PRAGMA wal_checkpoint(TRUNCATE)")
 
 
 @contextmanager
