@@ -122,6 +122,7 @@ def test_cells_read_as_the_sheet_shows_them(tmp_path):
         ("8/31/99", "1999-08-31T00:00"),
         ("March 4, 2024 3:20 PM", "2024-03-04T15:20"),
         ("04-Mar-24", "2024-03-04T00:00"),
+        ("Mon 2024/03/04", "2024-03-04T00:00"),
         ("20240304", "2024-03-04T00:00"),
         ("45355.5", "2024-03-04T12:00"),
         ("1709510400", "2024-03-04T00:00"),
@@ -142,6 +143,18 @@ def test_a_partial_or_impossible_date_refuses_its_row(tmp_path, written):
     result = read(tmp_path, f"lesson,date\nx,{written}\ny,N/A\n")
     assert re.search(f"row 2: '{written}' is not a whole date", result.refusal)
     assert [lesson["title"] for lesson in result.lessons] == ["y"]
+
+
+@pytest.mark.parametrize("written", ["2026031409", "2603140930", "2026031409301"])
+def test_digits_that_would_be_a_future_unix_time_are_asked_about(tmp_path, written):
+    assert "Write it like" in read(tmp_path, f"lesson,date\nx,{written}\n").refusal
+
+
+@pytest.mark.parametrize("written", ["01 02 2024", "Thu 01/02/2024", "00:00 1.2.2024"])
+def test_no_spelling_has_its_day_and_month_guessed(tmp_path, written):
+    content = f"lesson,date\nx,{written}\n"
+    assert "--date-order" in read(tmp_path, content).refusal
+    assert read(tmp_path, content, date_order="dmy").lesson["created_at"][:10] == "2024-02-01"
 
 
 def test_day_and_month_are_told_by_the_whole_file_or_by_the_option(tmp_path):

@@ -14,6 +14,7 @@ from s3rm.admin.importing.limits import FileError, RowError, quoted
 ORDERS = ("mdy", "dmy", "ymd")
 
 _NUMERIC = re.compile(r"(\d{1,4}) ?[./-] ?(\d\d?) ?[./-] ?(\d{1,4})\.?(?!\d)[T,]?(.*)")
+_YEAR_FIRST = re.compile(r"(?:\D|\d\d?:[\d:]++)*+(?:19|20)\d\d")
 _KOREAN = re.compile(r"(\d{2,4}) ?년 ?(\d\d?) ?월 ?(\d\d?) ?일(.*)")
 _KOREAN_CLOCK = re.compile(r"(\d+) ?시(?: ?(\d+) ?분)?(?: ?(\d+) ?초)?")
 _KOREAN_WEEKDAY = re.compile(r"\([월화수목금토일]\)|\(?[월화수목금토일]요일\)?")
@@ -48,29 +49,31 @@ class Dates:
             seconds = round(float(text.replace(",", ".")) * 86400)
             return _SPREADSHEET_DAY_ZERO + timedelta(seconds=seconds)
         if re.fullmatch(r"\d{10}(\d{3}|\.\d+)?", text):
-            return datetime.fromtimestamp(int(text[:10]), UTC)
+            return _unix_time(text)
         if korean := _KOREAN.fullmatch(text):
             return _at_time(_day(korean, "ymd"), korean[4])
         if numeric := _NUMERIC.fullmatch(text):
             return _at_time(self._numeric_day(numeric), numeric[4])
         if re.fullmatch(r"\d{1,7}", text):
             raise ValueError(text)
-        # Whatever the text leaves out comes from the default, and so differs between these.
-        first, second = (_parse(text, datetime(n, n, n)) for n in (1, 3))  # noqa: DTZ001
-        if first != second:
-            raise ValueError(text)
-        return first
+        month_first, day_first = _whole(text, day_first=False), _whole(text, day_first=True)
+        if month_first == day_first or _YEAR_FIRST.match(text):
+            return month_first
+        return self._in_files_order(text, {"mdy": month_first, "dmy": day_first})
 
     def _numeric_day(self, match: re.Match[str]) -> datetime:
-        days = _readings(match)
-        if len(match[1]) <= 2:
-            days = {order: day for order, day in days.items() if order in self._orders}
+        if len(match[1]) > 2:
+            return _day(match, "ymd")
+        return self._in_files_order(match[0], _readings(match))
+
+    def _in_files_order(self, text: str, readings: dict[str, datetime]) -> datetime:
+        days = {order: day for order, day in readings.items() if order in self._orders}
         if not days:
-            raise ValueError(match[0])
+            raise ValueError(text)
         if len(set(days.values())) > 1:
             meanings = " or ".join(f"{day:%Y-%m-%d} ({order})" for order, day in days.items())
             raise FileError(
-                f"The date {quoted(match[0])} can mean {meanings}. Say which with --date-order."
+                f"The date {quoted(text)} can mean {meanings}. Say which with --date-order."
             )
         return next(iter(days.values()))
 
@@ -95,6 +98,24 @@ class Dates:
 def _tidy(text: str) -> str:
     plain = _KOREAN_WEEKDAY.sub(" ", unicodedata.normalize("NFKC", text[: 10 * _LONGEST]))
     return " ".join(re.sub("[\u2010-\u2015\u2212]", "-", plain).lstrip("'").split())
+
+
+def _unix_time(text: str) -> datetime:
+    moment = datetime.fromtimestamp(int(text[:10]), UTC)
+    if moment > datetime.now(UTC) + timedelta(days=366):
+        raise RowError(
+            f"{quoted(text)} can be a date with its time, or a Unix time in {moment.year}. "
+            "Write it like 2026-03-01 09:00, or leave its column out with --ignore."
+        )
+    return moment
+
+
+def _whole(text: str, *, day_first: bool) -> datetime:
+    """Whatever the text leaves out comes from the default, and so differs between two of them."""
+    first, second = (_parse(text, datetime(n, n, n), day_first) for n in (1, 3))  # noqa: DTZ001
+    if first != second:
+        raise ValueError(text)
+    return first
 
 
 def _readings(match: re.Match[str]) -> dict[str, datetime]:
@@ -126,7 +147,7 @@ def _at_time(day: datetime, clock: str) -> datetime:
     return _parse(f"{day:%Y-%m-%d} {clock}", day) if clock.strip() else day
 
 
-def _parse(text: str, default: datetime) -> datetime:
+def _parse(text: str, default: datetime, day_first: bool = False) -> datetime:
     def zone(name: str | None, offset: int | None) -> int | None:
         if name and offset is None and name not in _ZONES:
             raise ValueError(name)
@@ -134,4 +155,4 @@ def _parse(text: str, default: datetime) -> datetime:
 
     # dateutil reads GMT+9 as POSIX does, nine hours the other way.
     text = re.sub(r"(?:GMT|UTC)(?=[+-])", "", text)
-    return parser.parse(text, default=default, tzinfos=zone)
+    return parser.parse(text, default=default, dayfirst=day_first, tzinfos=zone)
