@@ -72,6 +72,15 @@ def test_a_note_with_a_lesson_heading_is_split_into_fields():
     assert lesson["evidence"] == "Measured on the old rack."
 
 
+def test_only_a_real_fence_hides_a_heading(tmp_path):
+    note = (
+        "```make``` first\n## Lesson\nPin it.\n~~~\n## Cause\n~~~\n\n    # Cause\n## Result\nFast."
+    )
+    lesson = Read(saved(tmp_path / "a.md", note)).lesson
+    assert lesson["reusable_lesson"] == "Pin it.\n~~~\n## Cause\n~~~\n\n    # Cause"
+    assert (lesson["observation"], lesson["evidence"]) == ("Fast.", "```make``` first")
+
+
 @pytest.mark.parametrize(
     ("note", "title", "text"),
     [
@@ -80,6 +89,9 @@ def test_a_note_with_a_lesson_heading_is_split_into_fields():
         ("---\ntitle: no\n---\nWords.", "no", "Words."),
         ("---\ntitle: fork: slow\n---\nWords.", "fork: slow", "Words."),
         ('+++\ntitle = "Toml"\n+++\nWords.', "Toml", "Words."),
+        ("\n---\ntitle: Pandoc\n...\nWords.", "Pandoc", "Words."),
+        ("---\nWords.", "my note", "---\nWords."),
+        ("# Closed ##\nWords.", "Closed", "Words."),
         ("---\nA rule\n---\nWords.", "my note", "---\nA rule\n---\nWords."),
         ("---\ntitle: One\n---\n# Two\nWords.", "One", "# Two\nWords."),
     ],

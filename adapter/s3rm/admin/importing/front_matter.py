@@ -2,16 +2,18 @@
 
 import re
 import tomllib
+from contextlib import suppress
 from datetime import date
 from typing import Any
 
 import yaml
+from frontmatter import detect_format
+from frontmatter.default_handlers import BaseHandler
 
 from s3rm.admin.importing import limits
 from s3rm.admin.importing.limits import RowError
 from s3rm.lesson_schema import Json
 
-_BLOCK = re.compile(r"\s*(---|\+\+\+)[ \t]*\n(.*?)^(?:\1|\.\.\.)[ \t]*$", re.DOTALL | re.MULTILINE)
 # The parser's work is quadratic in the parts of a dotted key.
 _DEEP_KEY = re.compile(
     rf"^(?:[^.=#\n]*+\.){{{limits.NESTING}}}[^=\n]*+(?:=|(?<=\])$)", re.MULTILINE
@@ -21,42 +23,47 @@ _PAIR = re.compile(r"([\w -]+):(.*)")
 _LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 
 
+class _Toml(BaseHandler):
+    FM_BOUNDARY = re.compile(r"^\+\+\+[ \t]*$", re.MULTILINE)
+
+    def load(self, fm: str) -> Json:
+        if _DEEP_KEY.search(fm):
+            raise limits.too_deep()
+        try:
+            values = tomllib.loads(fm)
+        except tomllib.TOMLDecodeError as error:
+            raise RowError(f"Its front matter is not valid TOML: {error}.") from None
+        except RecursionError:
+            raise limits.too_deep() from None
+        return {key: str(each) if isinstance(each, date) else each for key, each in values.items()}
+
+
+class _Yaml(BaseHandler):
+    # Pandoc ends the block with dots.
+    FM_BOUNDARY = re.compile(r"\A---[ \t]*$|(?<=\n)(?:---|\.\.\.)[ \t]*$", re.MULTILINE)
+
+    def load(self, fm: str) -> Any:
+        try:
+            _check_shape(fm)
+            return yaml.load(fm, _LOADER)
+        except yaml.YAMLError as error:
+            # "title: fork: slow" is not YAML, and people write it.
+            pairs = [_PAIR.fullmatch(line) for line in fm.splitlines() if line.strip()]
+            if all(pairs):
+                return {pair[1].strip(): pair[2].strip() for pair in pairs if pair}
+            mark = getattr(error, "problem_mark", None)
+            where = f" in line {mark.line + 1}" if mark else ""
+            raise RowError(f"Its front matter is not valid YAML{where}.") from None
+
+
 def split(text: str) -> tuple[Json, str]:
-    """The front matter and the body."""
-    block = _BLOCK.match(text)
-    if not block:
-        return {}, text
-    values = _toml(block[2]) if block[1] == "+++" else _yaml(block[2])
-    if values is None or isinstance(values, dict):
-        return values or {}, text[block.end() :]
-    # Two rules with prose between them.
+    """The front matter and the body. A lone rule, or two with prose between them, is body."""
+    if handler := detect_format(text.lstrip(), [_Yaml(), _Toml()]):
+        with suppress(ValueError):
+            block, body = handler.split(text.lstrip())
+            if isinstance(values := handler.load(block), dict | None):
+                return values or {}, body
     return {}, text
-
-
-def _toml(source: str) -> Json:
-    if _DEEP_KEY.search(source):
-        raise limits.too_deep()
-    try:
-        values = tomllib.loads(source)
-    except tomllib.TOMLDecodeError as error:
-        raise RowError(f"Its front matter is not valid TOML: {error}.") from None
-    except RecursionError:
-        raise limits.too_deep() from None
-    return {key: str(value) if isinstance(value, date) else value for key, value in values.items()}
-
-
-def _yaml(source: str) -> Any:
-    try:
-        _check_shape(source)
-        return yaml.load(source, _LOADER)
-    except yaml.YAMLError as error:
-        # "title: fork: slow" is not YAML, and people write it.
-        pairs = [_PAIR.fullmatch(line) for line in source.splitlines() if line.strip()]
-        if all(pairs):
-            return {pair[1].strip(): pair[2].strip() for pair in pairs if pair}
-        mark = getattr(error, "problem_mark", None)
-        where = f" in line {mark.line + 2}" if mark else ""
-        raise RowError(f"Its front matter is not valid YAML{where}.") from None
 
 
 def _check_shape(source: str) -> None:

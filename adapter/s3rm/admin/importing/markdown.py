@@ -2,9 +2,13 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
+
+from markdown_it import MarkdownIt
+from markdown_it.tree import SyntaxTreeNode
 
 from s3rm.admin.importing import front_matter, limits, links, rows
 from s3rm.admin.importing.columns import LESSON, Columns, field_named, name_key
@@ -14,8 +18,11 @@ from s3rm.admin.importing.limits import FileError, RowError
 from s3rm.admin.importing.text import as_text
 from s3rm.lesson_schema import CORE_FIELDS, Json
 
-_FENCE = re.compile(r" {0,3}(`{3,}|~{3,})")
-_HEADING = re.compile(r" {0,3}(#{1,6})[ \t]+(\S.{0,300})")
+# Only what divides a note, which a heading in a list or a quote does not.
+_PARSER = MarkdownIt("zero").enable(["code", "fence", "heading"]).disable("inline")
+# The parser holds far more for a line than its text, so later lines count as plain text.
+_PARSED_LINES = 50_000
+_LONGEST_HEADING = 301
 _UNDERLINED_TITLE = re.compile(r"\A\s*(\S.*)\n=+[ \t]*$", re.MULTILINE)
 _EXPORTED_TEXT = re.compile(r"(`{3,})text\n(.*)\n\1", re.DOTALL)
 # basic-memory's "- requires [[Another note]] (why)".
@@ -65,17 +72,16 @@ def _read(path: Path, reading: Reading, dates: Dates) -> tuple["_Note | None", E
     return note, entry
 
 
-@dataclass
+@dataclass(frozen=True)
 class _Section:
-    """The first has no heading. Deeper headings stay inside, unless they name a field."""
+    """One that is named for no field has no heading."""
 
-    level: int = 0
-    heading: str = ""
-    lines: list[str] = field(default_factory=list)
+    heading: str
+    source: str
 
     @property
     def text(self) -> str:
-        return "\n".join(self.lines[1:] if self.level else self.lines).strip()
+        return (self.source.partition("\n")[2] if self.heading else self.source).strip()
 
 
 @dataclass(frozen=True)
@@ -98,8 +104,11 @@ class _Note:
         return as_text(self.matter.get("permalink"))
 
     def links(self) -> Iterator[tuple[str, str, str]]:
-        for line, is_code in _lines(self.body):
-            if not is_code and "[[" in line and (link := _TYPED_LINK.fullmatch(line[:2000])):
+        if "[[" not in self.body:
+            return
+        code = {number for _, lines in _blocks(self.body, "fence") for number in lines}
+        for number, line in enumerate(self.body.split("\n")):
+            if number not in code and (link := _TYPED_LINK.fullmatch(line[:2000])):
                 label = link[1].strip("\"'")
                 yield label, link[2], f"{label}: {link[3]}" if link[3] else label
 
@@ -116,7 +125,7 @@ class _Note:
         else:
             ignored = {name_key(name) for name in reading.options.ignored}
             kept = [each for each in sections if name_key(each.heading) not in ignored]
-            cells.append((LESSON, "\n".join(line for each in kept for line in each.lines)))
+            cells.append((LESSON, "\n".join(each.source for each in kept)))
         names, values = zip(*cells, strict=True)
         return rows.Row(str(self.path), Columns.of(names, reading), values)
 
@@ -124,8 +133,8 @@ class _Note:
         """The front matter with a title, and the body without a heading that only repeats it."""
         cells = list(self.matter.items())
         first, _, rest = self.body.partition("\n")
-        level, heading = _heading(first)
-        if level != 1 or _names_field(heading, reading):
+        heading = next((text for _, level, text in _headings(first) if level == 1), "")
+        if _names_field(heading, reading):
             heading = ""
         columns = Columns.of(list(self.matter), reading)
         stated = rows.Row("", columns, list(self.matter.values())).short("title")
@@ -136,21 +145,20 @@ class _Note:
         return cells, rest if heading and repeats and rest.strip() else self.body
 
 
-def _lines(body: str) -> Iterator[tuple[str, bool]]:
-    """Each line, and whether it belongs to a fenced block of code."""
-    opened = ""
-    for line in body.split("\n"):
-        fence = _FENCE.match(line)
-        yield line, bool(opened or fence)
-        if fence and not opened:
-            opened = fence[1]
-        elif fence and fence[1].startswith(opened) and line.strip() == fence[1]:
-            opened = ""
+def _blocks(text: str, kind: str) -> Iterator[tuple[SyntaxTreeNode, range]]:
+    """Each with the numbers of its lines."""
+    start = "\n".join(text.split("\n", _PARSED_LINES)[:_PARSED_LINES])
+    for block in SyntaxTreeNode(_PARSER.parse(start)).children:
+        if block.type == kind and block.map:
+            yield block, range(*block.map)
 
 
-def _heading(line: str) -> tuple[int, str]:
-    match = _HEADING.fullmatch(line.rstrip())
-    return (len(match[1]), re.sub(r" +#+$", "", match[2])) if match else (0, "")
+def _headings(text: str) -> Iterator[tuple[int, int, str]]:
+    """The line, level and text of each."""
+    for block, lines in _blocks(text, "heading"):
+        words = block.children[0].content
+        if 0 < len(words) <= _LONGEST_HEADING:
+            yield lines.start, len(block.markup), words
 
 
 def _names_field(heading: str, reading: Reading) -> bool:
@@ -161,15 +169,18 @@ def _names_field(heading: str, reading: Reading) -> bool:
 
 
 def _sections(body: str, reading: Reading) -> list[_Section]:
-    sections = [_Section()]
-    for line, is_code in _lines(body):
-        level, heading = (0, "") if is_code else _heading(line)
-        if level and _names_field(heading, reading):
-            sections.append(_Section(level, heading))
-        elif level and level <= sections[-1].level:
-            sections.append(_Section())
-        sections[-1].lines.append(line)
-    return sections
+    """Deeper headings stay inside a section, unless they name a field."""
+    starts, open_level = {0: ""}, 0
+    for line, level, heading in _headings(body):
+        if _names_field(heading, reading):
+            starts[line], open_level = heading, level
+        elif level <= open_level:
+            starts[line], open_level = "", 0
+    lines = body.split("\n")
+    return [
+        _Section(starts[start], "\n".join(lines[start:end]))
+        for start, end in pairwise([*starts, len(lines)])
+    ]
 
 
 def _unfenced(text: str) -> str:
