@@ -6,34 +6,16 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
 
-from s3rm.admin.importing import (
-    delimited,
-    json_lines,
-    json_values,
-    limits,
-    markdown,
-    memory_graph,
-    research_ledger,
-)
-from s3rm.admin.importing.decoding import TextFile
+from s3rm.admin.importing import formats, json_values, limits
 from s3rm.admin.importing.entries import Entries, Reading
+from s3rm.admin.importing.formats import Format
 from s3rm.admin.importing.limits import FileError
 from s3rm.lesson_schema import Json
 
-FORMATS = ("csv", "tsv", "xlsx", "jsonl", "markdown")
+FORMATS = tuple(dict.fromkeys(each.name for each in formats.TABLE))
 
-_IN_FOLDERS = {
-    ".csv": "csv",
-    ".tsv": "tsv",
-    ".xlsx": "xlsx",
-    ".xlsm": "xlsx",
-    ".jsonl": "jsonl",
-    ".ndjson": "jsonl",
-    ".md": "markdown",
-    ".markdown": "markdown",
-}
-# In a folder these are mostly something else. Excel saves "Unicode text" as .txt.
-_WHEN_NAMED = {".json": "jsonl", ".txt": "csv", ".tab": "tsv"}
+_IN_FOLDERS = {suffix: each.name for each in formats.TABLE for suffix in each.suffixes}
+_WHEN_NAMED = {suffix: each.name for each in formats.TABLE for suffix in each.suffixes_when_named}
 _LEDGER_IN_PROJECT = Path("data", "events")
 
 # What to call it in a message, and how to read it. A FileError takes back all of its entries.
@@ -41,62 +23,39 @@ Batch = tuple[str, Callable[[], Entries]]
 
 
 def batches(paths: Sequence[Path], reading: Reading) -> Iterator[Batch]:
-    notes: list[Path] = []
-    ledgers: dict[Path, list[TextFile]] = defaultdict(list)
+    together: dict[tuple[str, Format], list[Path]] = defaultdict(list)
     for root in paths:
         for path in _files(root, reading):
             try:
-                kind = _format(path, reading)
-                if kind == "markdown":
-                    notes.append(path)
-                elif kind == "xlsx":
-                    yield str(path), partial(_workbook, path, reading)
-                elif kind != "jsonl":
-                    yield str(path), partial(delimited.read, path, reading)
-                else:
-                    yield from _json(path, reading, ledgers[root])
+                found = _format(path, reading)
             except (FileError, OSError) as error:
-                yield str(path), partial(_failed, error)
-    for root, texts in ledgers.items():
-        if texts:
-            yield str(root), partial(research_ledger.read, texts, reading)
-    if notes:
-        yield "The notes", partial(markdown.read, notes, reading)
+                found = Format("", partial(_failed, error))
+            together[found.batch_name.format(file=path, root=root), found].append(path)
+    for (name, found), files in together.items():
+        yield name, partial(found.read, files, reading)
 
 
-def _json(path: Path, reading: Reading, ledger: list[TextFile]) -> Iterator[Batch]:
-    text = reading.text_file(path)
-    first = _first_record(text)
-    if {"previous_hash", "sequence", "lesson"} <= first.keys():
-        raise FileError("It is a history ledger. Import an export made with --format jsonl.")
-    if reading.options.restore:
-        yield str(path), partial(json_lines.restore, text)
-    elif research_ledger.recognises(first):
-        ledger.append(text)
-    elif research_ledger.is_source_register(first):
-        reading.say(f"{path}: skipped, as it only lists a ledger's files.")
-    else:
-        reader = memory_graph if memory_graph.recognises(first) else json_lines
-        yield str(path), partial(reader.read, text, reading)
-
-
-def _first_record(text: TextFile) -> Json:
-    records = json_values.records(text)
-    return next((each.values for each in records if isinstance(each, json_values.Record)), {})
-
-
-def _workbook(path: Path, reading: Reading) -> Entries:
-    # openpyxl takes longer to load than most files take to read.
-    from s3rm.admin.importing import workbooks
-
-    return workbooks.read(path, reading)
-
-
-def _failed(error: Exception) -> Entries:
+def _failed(error: Exception, *_: object) -> Entries:
     raise error
 
 
-def _format(path: Path, reading: Reading) -> str:
+def _format(path: Path, reading: Reading) -> Format:
+    name = _format_name(path, reading)
+    first = _first_record(path, reading) if name == "jsonl" else {}
+    if {"previous_hash", "sequence", "lesson"} <= first.keys():
+        raise FileError("It is a history ledger. Import an export made with --format jsonl.")
+    if reading.options.restore:
+        return formats.RESTORE
+    named = (each for each in formats.TABLE if each.name == name)
+    return next(each for each in named if not each.recognises or each.recognises(first))
+
+
+def _first_record(path: Path, reading: Reading) -> Json:
+    records = json_values.records(reading.text_file(path))
+    return next((each.values for each in records if isinstance(each, json_values.Record)), {})
+
+
+def _format_name(path: Path, reading: Reading) -> str:
     if not path.is_file():
         raise FileError("It is not a regular file. Save the data to one first.")
     if path.stat().st_size > limits.FILE_BYTES:

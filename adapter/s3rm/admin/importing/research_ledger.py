@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from pathlib import PurePosixPath
+from pathlib import Path, PurePosixPath
 from typing import Any
 
 from s3rm.admin.importing import json_values, links
@@ -54,6 +54,11 @@ def recognises(values: Json) -> bool:
 def is_source_register(values: Json) -> bool:
     """It lists the project's files, which each record names again."""
     return {"source_id", "source_path", "source_sha256"} <= values.keys()
+
+
+def skip(path: Path, reading: Reading) -> Entries:
+    reading.say(f"{path}: skipped, as it only lists a ledger's files.")
+    return iter(())
 
 
 def read(texts: Sequence[TextFile], reading: Reading) -> Entries:
