@@ -13,6 +13,7 @@ from s3rm.admin.importing.limits import FileError
 
 UNREADABLE = "\ufffd"
 
+_BYTE_ORDER_MARKS = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 _WITH_BYTE_ORDER_MARK = ("utf-8-sig", "utf-16", "utf-32")
 _ENCODINGS = (*_WITH_BYTE_ORDER_MARK, "utf-8", "utf-16-le", "utf-16-be", "cp949", "cp1252")
 # People say the standard's name and have Windows' larger set.
@@ -92,16 +93,16 @@ class TextFile:
 
 
 def _sample(path: Path) -> bytes:
-    """The bytes that tell encodings apart: UTF-16's zeros, or else what is not ASCII.
+    """The bytes that tell encodings apart: a mark, UTF-16's zeros, or else what is not ASCII.
 
     Given a whole file in English, the detector overlooks a Korean name in it.
     """
     with path.open("rb") as file:
         chunk = file.read(4096)
-        if chunk.count(0) > len(chunk) / 20:
+        if chunk.startswith(_BYTE_ORDER_MARKS) or chunk.count(0) > len(chunk) / 20:
             return chunk
         while chunk and chunk.isascii():
             chunk = file.read(limits.MEBIBYTE)
         chunk += file.read(limits.MEBIBYTE)
         whole_words = chunk.rpartition(b" ")[0] if file.read(1) else chunk
-    return b" ".join(_BEYOND_ASCII.findall(whole_words))
+    return b"".join(b" " + word for word in _BEYOND_ASCII.findall(whole_words))
