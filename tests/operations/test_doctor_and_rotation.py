@@ -1,3 +1,4 @@
+import json
 import os
 
 import pytest
@@ -6,6 +7,12 @@ from s3rm.admin import credentials
 from s3rm.admin.backup.tasks import last_backup_file
 from support.mcp import connect_blocking, draft
 from support.wiki import Wiki, WikiError
+
+
+@pytest.fixture(autouse=True)
+def without_optional_extensions(monkeypatch):
+    """The developer's own may be below the minimum."""
+    monkeypatch.delenv("S3RM_EXTENSIONS_DIR", raising=False)
 
 
 def problems(wiki, **settings):
@@ -49,6 +56,22 @@ def test_the_doctor_finds_each_fault_and_the_bootstrap_mends_its_share(new_stack
     (wiki.data_dir / "connection.json").chmod(0o600)
     last_backup_file(wiki.installation).touch()
     assert problems(wiki, S3RM_WIKI_OTHER_ADMINS=person.name) == ""
+
+
+def test_the_doctor_names_an_extension_below_the_minimum(new_stack, tmp_path):
+    wiki = new_stack()
+    manifest = tmp_path / "extension.json"
+    local = wiki.data_dir / "LocalSettings.local.php"
+    local.write_text(f"<?php wfLoadExtension( 'SemanticMediaWiki', '{manifest}' );")
+    complaint = "SemanticMediaWiki {} is older than the minimum, 7.4.1."
+    for day, (version, too_old) in enumerate(
+        [("7.2.1", True), ("7.4.1", False), ("7.10.0", False)]
+    ):
+        claims = {"name": "SemanticMediaWiki", "version": version, "manifest_version": 2}
+        manifest.write_text(json.dumps(claims))
+        # MediaWiki caches a manifest by its time.
+        os.utime(manifest, (day + 1, day + 1))
+        assert (complaint.format(version) in problems(wiki)) == too_old
 
 
 def test_after_a_rotation_old_seals_verify_and_old_passwords_fail(new_stack):

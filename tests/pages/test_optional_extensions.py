@@ -9,10 +9,10 @@ import pytest
 
 from s3rm.admin.installation import Installation
 from s3rm.admin.optional_extensions import provide
-from s3rm.bundle import ROOT
 from s3rm.environment import SettingError
 
-PINS = json.loads((ROOT / "composer.json").read_text())["require"]
+FORMS, SEMANTIC = "mediawiki/page-forms", "mediawiki/semantic-media-wiki"
+MINIMUM = {FORMS: "6.0.10", SEMANTIC: "7.4.1"}
 
 
 @pytest.fixture
@@ -43,29 +43,68 @@ def registry(tmp_path, monkeypatch):
     return publish
 
 
-def test_composer_installs_the_pinned_versions_once(installation, registry, capsys):
-    registry(PINS)
-    folder = Path(provide(installation)["S3RM_EXTENSIONS_DIR"])
-    assert "6.0.10" in (folder / "PageForms/extension.json").read_text()
-    assert "7.2.1" in (folder / "SemanticMediaWiki/extension.json").read_text()
-    assert (folder / "vendor/autoload.php").is_file()
+def versions(settings):
+    manifests = Path(settings["S3RM_EXTENSIONS_DIR"]).glob("*/extension.json")
+    return {file.parent.name: json.loads(file.read_text())["version"] for file in manifests}
+
+
+def a_day_passes(installation):
+    for stamp in Path(installation.settings.text("S3RM_CACHE_DIR")).glob("composer/*/checked"):
+        os.utime(stamp, (0, 0))
+
+
+def test_composer_installs_both_once(installation, registry, capsys):
+    registry(MINIMUM)
+    first = provide(installation)
+    assert versions(first) == {"PageForms": "6.0.10", "SemanticMediaWiki": "7.4.1"}
+    assert Path(first["S3RM_EXTENSIONS_DIR"], "vendor/autoload.php").is_file()
     registry({})
-    assert provide(installation) == {"S3RM_EXTENSIONS_DIR": str(folder)}
+    assert provide(installation) == first
     assert capsys.readouterr().err == ""
 
 
-def test_a_failure_takes_one_line_and_is_retried_a_day_later(installation, registry, capsys):
-    registry(dict.fromkeys(PINS, "1.0.0"))
-    assert provide(installation) == {}
-    [line] = capsys.readouterr().err.splitlines()
-    assert "built-in form is in use" in line
-    assert "mediawiki/page-forms" in line
+def test_new_releases_come_a_day_later_and_leave_a_running_wiki_its_files(
+    installation, registry, capsys
+):
+    registry(MINIMUM)
+    first = provide(installation)
+    registry({FORMS: "6.0.11", SEMANTIC: "7.4.2"})
+    a_day_passes(installation)
+    second = provide(installation)
+    assert versions(second) == {"PageForms": "6.0.11", "SemanticMediaWiki": "7.4.2"}
+    assert versions(first) == {"PageForms": "6.0.10", "SemanticMediaWiki": "7.4.1"}
 
-    registry(PINS)
+    registry({FORMS: "7.0.0", SEMANTIC: "8.0.0"})
+    a_day_passes(installation)
+    assert provide(installation) == second
+    assert capsys.readouterr().err.count("was not updated") == 2
+
+
+@pytest.mark.parametrize(
+    ("package", "too_old", "left", "words"),
+    [
+        (FORMS, "6.0.9", "SemanticMediaWiki", "built-in form is in use"),
+        (SEMANTIC, "7.2.1", "PageForms", "no semantic queries"),
+    ],
+)
+def test_one_failing_takes_one_line_costs_only_itself_and_is_retried_a_day_later(
+    installation, registry, capsys, package, too_old, left, words
+):
+    registry(MINIMUM | {package: too_old})
+    assert list(versions(provide(installation))) == [left]
+    [line] = capsys.readouterr().err.splitlines()
+    assert words in line
+    assert package in line
+
+    registry(MINIMUM)
+    assert list(versions(provide(installation))) == [left]
+    a_day_passes(installation)
+    assert len(versions(provide(installation))) == 2
+
+
+def test_with_neither_the_wiki_loads_none(installation, registry):
+    registry({})
     assert provide(installation) == {}
-    [failure] = Path(installation.settings.text("S3RM_CACHE_DIR")).glob("*.failed")
-    os.utime(failure, (0, 0))
-    assert provide(installation)
 
 
 def test_a_named_folder_is_used_as_it_is(tmp_path, capsys):

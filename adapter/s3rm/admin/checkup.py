@@ -1,5 +1,6 @@
 """What `s3rm doctor` looks at."""
 
+import re
 import shlex
 import time
 from collections import defaultdict
@@ -9,7 +10,7 @@ from pathlib import Path
 
 import click
 
-from s3rm.admin import accounts, credentials, lab, managed_pages, probes
+from s3rm.admin import accounts, credentials, lab, managed_pages, optional_extensions, probes
 from s3rm.admin.backup.tasks import last_backup_file
 from s3rm.admin.installation import Installation
 
@@ -90,6 +91,26 @@ def _pages(installation: Installation) -> Iterator[Finding]:
         yield Finding(f"{title} differs from the project's file.", "Run `s3rm bootstrap`.")
 
 
+def _extensions(installation: Installation) -> Iterator[Finding]:
+    api = accounts.ApiSession(installation.wiki_url)
+    extensions = api.query(meta="siteinfo", siprop="extensions")["extensions"]
+    loaded = {each["name"]: each.get("version", "0") for each in extensions}
+    fix = (
+        "Run `scripts/lab update`, or restart `s3rm up` and read what it says. "
+        "A folder of your own in S3RM_EXTENSIONS_DIR is yours to update."
+    )
+    for name, minimum in optional_extensions.minimum_versions().items():
+        if name not in loaded:
+            if installation.settings.text("S3RM_EXTENSIONS_DIR"):
+                yield Finding(f"{name} is not installed.", fix, serious=False)
+        elif _release(loaded[name]) < _release(minimum):
+            yield Finding(f"{name} {loaded[name]} is older than the minimum, {minimum}.", fix)
+
+
+def _release(version: str) -> list[int]:
+    return [int(number) for number in re.findall(r"\d+", version)[:3]]
+
+
 def _job_runner(installation: Installation) -> Iterator[Finding]:
     age = _age(Path(installation.settings.required("S3RM_JOB_STATUS_FILE")))
     if age is None or age > _JOB_STATUS_SECONDS:
@@ -124,6 +145,7 @@ _CHECKS: dict[str, Callable[[Installation], Iterator[Finding]]] = {
     "secrets": _secrets,
     "file modes": _file_modes,
     "managed pages": _pages,
+    "extensions": _extensions,
     "job runner": _job_runner,
     "backup": _backup,
 }
