@@ -1,5 +1,7 @@
 """Semantic MediaWiki's view of Lessons."""
 
+import re
+
 import pytest
 import requests
 from playwright.sync_api import expect
@@ -74,3 +76,30 @@ def test_the_rdf_export_uses_prov_and_cito_terms(site, agent, person):
     for expected in [*terms, "<http://purl.org/spar/cito/>", "<http://www.w3.org/ns/prov#>"]:
         assert expected in turtle
     assert f"<{address}>" in turtle
+
+
+def test_the_pages_that_stay_on_lead_to_nothing_that_is_off(site, researcher, agent, person):
+    checked = evidence(kind="benchmark")
+    lesson_id = agent.create(initial_evidence=checked)["lesson_id"]
+    stored(person, lesson_id)
+    page, calls, links = researcher.page, [], set()
+    page.on("response", lambda reply: "/api.php" in reply.url and calls.append(reply))
+    for title, query, text in [
+        (f"Lesson:{lesson_id}", {}, "benchmark"),
+        (QUERIES, {}, "High-confidence"),
+        ("Property:Lesson ID", {"filter": lesson_id}, lesson_id),
+        ("Special:Properties", {}, "Confidence"),
+        ("Special:Ask", {"q": f"[[Lesson ID::{lesson_id}]]"}, lesson_id),
+        (f"Special:URIResolver/Lesson-3A{lesson_id}", {}, "benchmark"),
+    ]:
+        researcher.visit(title, **query)
+        page.wait_for_load_state("networkidle")
+        expect(page.locator("#content")).to_contain_text(text, ignore_case=True)
+        shown = page.locator("#content a[href*='Special:']:visible")
+        links.update(shown.evaluate_all("links => links.map(link => link.href)"))
+    assert not [call.url for call in calls if call.header_value("MediaWiki-API-Error")]
+    pages = {re.search(r"Special:(\w+)", link)[1] for link in links}
+    assert {"Ask", "Types"} <= pages
+    for name in pages:
+        researcher.visit(f"Special:{name}", uselang="qqx")
+        assert "disabledspecialpage" not in page.inner_text("#content"), name
