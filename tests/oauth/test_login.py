@@ -1,6 +1,9 @@
 """From the first 401 to an authorisation code."""
 
+import re
 import shutil
+from contextlib import contextmanager
+from html import unescape
 from urllib.parse import urlsplit
 
 import pytest
@@ -39,12 +42,18 @@ class Storage:
         self.client = client
 
 
-def through_chromium(url):
+@contextmanager
+def chromium_page(locale):
     with sync_playwright() as playwright:
         flags = ["--no-proxy-server", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=flags)
-        page = browser.new_page(locale="ko-KR")
+        page = browser.new_page(locale=locale)
         page.set_default_timeout(120_000)
+        yield page
+
+
+def through_chromium(url):
+    with chromium_page("ko-KR") as page:
         page.goto(url)
         assert page.locator("dd").first.inner_text() == "<b>Test</b> client"
         page.get_by_role("button", name="GitHub로 계속").click()
@@ -104,13 +113,31 @@ def test_even_listing_needs_a_login_and_says_where(server):
 )
 def test_allowlists(client, github, login, membership, allowed):
     github.login, github.memberships = login, {"some-lab": membership, "other-lab": "active"}
-    outcome = client.outcome()
+    with new_browser() as browser:
+        reply = browser.get(callback_url(browser, client.authorize_url()))
+    assert reply.status_code == (303 if allowed else 403)
+    way_back = reply.headers.get("Location") or unescape(re.search('href="(.*?)"', reply.text)[1])
+    outcome = query_of(way_back)
     assert (outcome["state"], outcome["iss"]) == ("client state", client.base_url)
     assert ("code" in outcome, outcome.get("error")) == (
         allowed,
         None if allowed else "access_denied",
     )
     assert github.issued[-1] not in github.live
+
+
+@pytest.mark.skipif(not shutil.which("chromium"), reason="Chromium is not installed")
+@pytest.mark.parametrize(("locale", "remedy"), [("en-GB", "invitation"), ("ko-KR", "조직 초대")])
+def test_a_refused_person_learns_the_account_and_the_remedy(client, github, locale, remedy):
+    github.login = "<i>stranger{0}"
+    with chromium_page(locale) as page:
+        page.goto(client.authorize_url())
+        page.click("button[value=approve]")
+        page.get_by_role("link", name="Authorize").click()
+        page.wait_for_url("**/oauth/github/callback?*")
+        text = page.inner_text("main")
+    for expected in (github.login, "S3RM_GITHUB_ALLOWED_USERS", remedy):
+        assert expected in text
 
 
 @pytest.mark.parametrize(

@@ -95,24 +95,36 @@ class LoginFlow:
             raise _expired()
         asked = Authorization(*approved["asked"])
         try:
-            outcome = {"code": await self._code(asked, query, approved["verifier"])}
+            response = await self._finish(request, asked, query, approved["verifier"])
         except OAuthError as error:
-            outcome = error.members()
+            response = _redirect(self._way_back(asked, error.members()))
         except ToolError:
-            outcome = OAuthError("temporarily_unavailable", "Too many logins. Try again.").members()
-        return self._with_cookie(_redirect(self._way_back(asked, outcome)), self._login_cookie, "")
+            busy = OAuthError("temporarily_unavailable", "Too many logins. Try again.")
+            response = _redirect(self._way_back(asked, busy.members()))
+        return self._with_cookie(response, self._login_cookie, "")
 
-    async def _code(self, asked: Authorization, query: dict[str, str], verifier: str) -> str:
+    async def _finish(
+        self, request: web.Request, asked: Authorization, query: dict[str, str], verifier: str
+    ) -> web.Response:
         if "code" not in query:
             raise _cancelled()
         identity = await self._github.identify(query["code"], verifier)
         if not self._settings.allows(identity):
-            count_refusal("authentication")
-            raise OAuthError(
-                "access_denied", "This GitHub account is not allowed. Ask the server's operator."
-            )
+            return self._refuse(request, asked, identity.login)
         log.info("Login", extra={"fields": {"login": identity.login, "scopes": asked.scopes}})
-        return self._tokens.issue_code(asked, identity)
+        return _redirect(self._way_back(asked, {"code": self._tokens.issue_code(asked, identity)}))
+
+    def _refuse(self, request: web.Request, asked: Authorization, login: str) -> web.Response:
+        """Answers with our own page, since a client may show nothing of a redirect's error."""
+        count_refusal("authentication")
+        log.info("Login refused", extra={"fields": {"login": login}})
+        error = OAuthError(
+            "access_denied", "This GitHub account is not allowed. Ask the server's operator."
+        )
+        way_back = self._way_back(asked, error.members())
+        return pages.not_allowed_page(
+            request, login, way_back, organisations=bool(self._settings.allowed_orgs)
+        )
 
     def _problem(self, query: dict[str, str]) -> OAuthError | None:
         if query.get("response_type") != "code":

@@ -1,4 +1,4 @@
-"""The two pages that a person sees while logging in, in English or Korean."""
+"""The pages that a person sees while logging in, in English or Korean."""
 
 from html import escape
 from urllib.parse import urlsplit
@@ -27,6 +27,13 @@ _TEXTS = {
         "deny": "Cancel",
         "failed": "The connection failed",
         "back": "Return to",
+        "refused": "This GitHub account is not allowed",
+        "account": "You logged in to GitHub as <strong>{login}</strong>.",
+        "ask": "Ask this server's operator to add <strong>{login}</strong> to "
+        "<code>S3RM_GITHUB_ALLOWED_USERS</code>, then connect again from your client.",
+        "organisation": "If you belong to the lab's GitHub organisation, accept its invitation, "
+        "and ask an owner to approve this app for it.",
+        "switch": "If that is the wrong account, sign out of GitHub and connect again.",
     },
     "ko": {
         "connect": "S3 연구 메모리에 연결할까요?",
@@ -43,6 +50,13 @@ _TEXTS = {
         "deny": "취소",
         "failed": "연결하지 못했습니다",
         "back": "돌아가기:",
+        "refused": "허용되지 않은 GitHub 계정입니다",
+        "account": "GitHub에 <strong>{login}</strong> 계정으로 로그인했습니다.",
+        "ask": "서버 운영자에게 <code>S3RM_GITHUB_ALLOWED_USERS</code>에 <strong>{login}</strong> "
+        "계정을 추가해 달라고 요청한 뒤, 클라이언트에서 다시 연결하세요.",
+        "organisation": "연구실의 GitHub 조직에 속해 있다면 조직 초대를 수락하고, "
+        "조직 소유자에게 이 앱의 승인을 요청하세요.",
+        "switch": "다른 계정을 쓰려면 GitHub에서 로그아웃한 뒤 다시 연결하세요.",
     },
 }
 _STYLE = (
@@ -90,8 +104,22 @@ def error_page(request: web.Request, message: str, way_back: str = "") -> web.Re
     text = _TEXTS[_language(request)]
     body = f'<p lang="en">{escape(message)}</p>'
     if way_back:
-        body += f'<p><a href="{escape(way_back)}">{text["back"]} {escape(_site(way_back))}</a></p>'
+        body += _link_back(text, way_back)
     return _page(request, text["failed"], body, 400)
+
+
+def not_allowed_page(
+    request: web.Request, login: str, way_back: str, *, organisations: bool
+) -> web.Response:
+    text = _TEXTS[_language(request)]
+    remedies = ("ask", "organisation", "switch") if organisations else ("ask", "switch")
+    items = "".join(f"<li>{text[name]}</li>" for name in remedies)
+    body = f"<p>{text['account']}</p><ul>{items}</ul>".format(login=escape(login))
+    return _page(request, text["refused"], body + _link_back(text, way_back), 403)
+
+
+def _link_back(text: dict[str, str], way_back: str) -> str:
+    return f'<p><a href="{escape(way_back)}">{text["back"]} {escape(_site(way_back))}</a></p>'
 
 
 def _page(request: web.Request, title: str, body: str, status: int) -> web.Response:
