@@ -27,7 +27,9 @@ final class ProvisionAccounts extends Maintenance {
 	public function execute(): void {
 		$wanted = json_decode( $this->getStdin( self::STDIN_ALL ), true, flags: JSON_THROW_ON_ERROR );
 		WriteLock::during( function () use ( $wanted ): void {
-			$this->setGroups( $this->account( $wanted['admin'], $wanted['admin_password'] ), self::ADMIN_GROUPS );
+			$admin = $this->account( $wanted['admin'], $wanted['admin_password'] );
+			$this->setGroups( $admin, self::ADMIN_GROUPS );
+			$this->unblock( $admin );
 			$agent = $this->account( $wanted['agent'], $wanted['agent_password'] );
 			$this->setGroups( $agent, [ 'agent' ] );
 			$this->setBotPassword( $agent, $wanted['app_id'], $wanted['bot_password'] );
@@ -64,6 +66,15 @@ final class ProvisionAccounts extends Maintenance {
 		foreach ( array_diff( $wanted, $present ) as $group ) {
 			$groups->addUserToGroup( $user, $group );
 			$this->report( "Added {$user->getName()} to $group." );
+		}
+	}
+
+	/** A blocked administrator cannot log in to lift the block. */
+	private function unblock( User $admin ): void {
+		$services = $this->getServiceContainer();
+		if ( $services->getDatabaseBlockStore()->newFromTarget( $admin, null, true ) ) {
+			$services->getUnblockUserFactory()->newUnblockUser( $admin, $admin, 's3rm bootstrap' )->unblockUnsafe();
+			$this->report( "Unblocked {$admin->getName()}." );
 		}
 	}
 
