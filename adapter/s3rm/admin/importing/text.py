@@ -2,14 +2,13 @@
 
 import json
 import re
-import unicodedata
 from html.parser import HTMLParser
 from typing import Any
 
+from s3rm.unicode import composed
+
 _ABSENT = {"", "-", "–", "—", "na", "n/a", "#n/a", "nan", "null", "none", "없음"}  # noqa: RUF001
 _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
-# Normalising is quadratic in a run of combining marks, so such a run is taken in pieces.
-_RUN_OF_MARKS = re.compile(r"[^\w\x00-\x7f]{256}")
 _BLOCKS = {"br", "p", "div", "li", "tr", "ul", "ol", "table", "pre", "center", "blockquote"}
 _BLOCKS |= {f"h{level}" for level in range(1, 7)}
 _INLINE = {"a", "b", "i", "u", "em", "strong", "span", "font", "code", "sub", "sup", "img"}
@@ -26,8 +25,7 @@ def as_text(value: Any, separator: str = "\n") -> str:
         return separator.join(filter(None, (as_text(item, ", ") for item in value)))
     text = value if isinstance(value, str) else _as_json(value)
     text = re.sub("[\ud800-\udfff]", "\ufffd", re.sub("\r\r?\n|\r", "\n", text))
-    pieces = _RUN_OF_MARKS.sub("\\g<0>\0", _CONTROLS.sub("", text)).split("\0")
-    return "".join(unicodedata.normalize("NFC", piece) for piece in pieces).strip()
+    return composed("NFC", _CONTROLS.sub("", text)).strip()
 
 
 def _as_json(value: Any) -> str:
