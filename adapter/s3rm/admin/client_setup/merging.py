@@ -11,7 +11,7 @@ from tomlkit.exceptions import TOMLKitError
 
 from s3rm.admin.client_setup import jsonc
 from s3rm.admin.client_setup.clients import SERVER_NAME, Client, Entry
-from s3rm.admin.private_files import write_private
+from s3rm.admin.private_files import locked, write_private
 
 # What an earlier entry of ours may hold that would clash with the new one.
 _REPLACED = ("command", "args", "env", "bearer_token", "bearer_token_env_var")
@@ -20,6 +20,13 @@ _USERS_CHOICE = "default_tools_approval_mode"
 
 def write_entry(client: Client, entry: Entry) -> Path:
     path = client.path().resolve()
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with locked(path.parent):
+        _merge_into(path, client, entry)
+    return path
+
+
+def _merge_into(path: Path, client: Client, entry: Entry) -> None:
     saved = path.read_bytes() if path.exists() else b""
     try:
         before = saved.decode(json.detect_encoding(saved))
@@ -29,11 +36,9 @@ def write_entry(client: Client, entry: Entry) -> Path:
             f"{path} cannot be read and was left alone: {error}. "
             "Mend it, or run without --write and paste the entry."
         ) from None
-    path.parent.mkdir(parents=True, exist_ok=True)
     mode = path.stat().st_mode if path.exists() else 0o600
     write_private(path, after.replace("\n", "\r\n") if "\r\n" in before else after)
     path.chmod(mode)
-    return path
 
 
 def merged(text: str, client: Client, entry: Entry) -> str:
