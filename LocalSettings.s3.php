@@ -7,12 +7,16 @@
 
 declare( strict_types = 1 );
 
+use S3ResearchMemory\Aliases;
 use S3ResearchMemory\Storage\WriteLock;
 use S3ResearchMemory\Storage\WritingRequests;
 
 if ( !defined( 'MEDIAWIKI' ) ) {
 	exit;
 }
+
+require_once __DIR__ . '/extension/src/Aliases.php';
+Aliases::register();
 
 $s3rmSetting = static fn ( string $name, string $default = '' ): string => trim( (string)getenv( $name ) ) ?: $default;
 $s3rmDataDir = $s3rmSetting( 'S3RM_DATA_DIR' )

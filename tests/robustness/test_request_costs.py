@@ -330,6 +330,14 @@ def test_citing_does_not_read_the_history(wiki):
     assert wiki.meter.usual(earlier).seconds < 2.5 * latest.seconds
 
 
+def test_the_search_without_an_adapter_reads_only_so_many_bytes(stack, wiki):
+    large = wiki.save(short_page(question="a" * 5000))
+    store = "MediaWiki\\MediaWikiServices::getInstance()->get( 'S3RM.LessonStore' )"
+    ids = json.dumps([large, large, wiki.plain])
+    code = f"echo json_encode( {store}->fitting( {ids}, 7000 ) );"
+    assert json.loads(stack.maintenance("eval", stdin=code).stdout) == [large, wiki.plain]
+
+
 def test_only_writes_wait_for_the_write_lock(stack, wiki):
     """With both locks held here, a request that asked for either would never end."""
     visitor, agent, person = Wiki(stack.wiki_url), Agent.of(stack), Wiki.new_person(stack)
