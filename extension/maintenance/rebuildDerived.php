@@ -5,8 +5,6 @@ declare( strict_types = 1 );
 namespace S3ResearchMemory\Maintenance;
 
 use MediaWiki\Maintenance\Maintenance;
-use S3ResearchMemory\Storage\LongRun;
-use S3ResearchMemory\Storage\WriteLock;
 
 final class RebuildDerived extends Maintenance {
 
@@ -17,13 +15,8 @@ final class RebuildDerived extends Maintenance {
 	}
 
 	public function execute(): void {
-		$services = $this->getServiceContainer();
-		$ids = $services->get( 'S3RM.LessonTables' )->everyId();
-		foreach ( $ids as $id ) {
-			WriteLock::during( static fn () => $services->get( 'S3RM.Projector' )->rebuild( $id ) );
-			LongRun::releaseMemory();
-		}
-		$this->output( 'Rebuilt the rows of ' . count( $ids ) . " Lessons.\n" );
+		$count = $this->getServiceContainer()->get( 'S3RM.DerivedTables' )->refill();
+		$this->output( "Rebuilt the rows of $count Lessons.\n" );
 	}
 }
 

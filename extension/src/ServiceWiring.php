@@ -11,6 +11,12 @@ return [
 		$s->get( 'S3RM.ChangeLog' ), $s->get( 'S3RM.LessonStore' )
 	),
 	'S3RM.ChangeLog' => static fn ( Services $s ) => new Storage\ChangeLog( $s->getConnectionProvider() ),
+	'S3RM.DerivedTables' => static fn ( Services $s ) => new Storage\DerivedTables(
+		$s->getDBLoadBalancer()->getMaintenanceConnectionRef( DB_PRIMARY ),
+		$s->get( 'S3RM.LessonTables' ),
+		$s->get( 'S3RM.Projector' ),
+		$s->get( 'S3RM.Losses' )
+	),
 	'S3RM.HistoryLog' => static fn ( Services $s ) => new Storage\HistoryLog( $s->getConnectionProvider() ),
 	'S3RM.HistoryWalk' => static fn ( Services $s ) => new Storage\HistoryWalk(
 		$s->get( 'S3RM.Revisions' ), new Signing\Seal( $s->get( 'S3RM.Keys' ) )

@@ -4,7 +4,9 @@ declare( strict_types = 1 );
 
 namespace S3ResearchMemory;
 
+use MediaWiki\Installer\DatabaseUpdater;
 use MediaWiki\Installer\Hook\LoadExtensionSchemaUpdatesHook;
+use MediaWiki\MediaWikiServices;
 use S3ResearchMemory\Gate\LessonAwareWikitextHandler;
 
 /** What the extension needs of a wiki before any page is served. */
@@ -17,7 +19,14 @@ final class Setup implements LoadExtensionSchemaUpdatesHook {
 
 	/** @inheritDoc */
 	public function onLoadExtensionSchemaUpdates( $updater ): void {
-		// The last table of the file, so that an interrupted installation runs it again.
-		$updater->addExtensionTable( 's3rm_counter', __DIR__ . "/../sql/{$updater->getDB()->getType()}.sql" );
+		$updater->addExtensionUpdate( [ [ self::class, 'updateTables' ] ] );
+	}
+
+	public static function updateTables( DatabaseUpdater $updater ): void {
+		$tables = MediaWikiServices::getInstance()->get( 'S3RM.DerivedTables' );
+		if ( !$tables->areCurrent() ) {
+			$updater->output( "Making the derived tables of S3ResearchMemory from its pages.\n" );
+			$tables->remake();
+		}
 	}
 }

@@ -92,7 +92,7 @@ def test_the_change_log_is_trimmed_and_a_late_reader_starts_over(stack):
     agent = Agent.of(stack)
     old = agent.create()
     position, _, _ = agent.changes()
-    stack.sql("UPDATE s3rm_counter SET sn_value = sn_value + 10000")
+    stack.sql("UPDATE s3rm_counter SET sn_value = sn_value + 10000 WHERE sn_id = 1")
 
     new = agent.create()
 

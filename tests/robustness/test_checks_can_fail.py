@@ -1,13 +1,10 @@
 """Breaks a copy of the product in one place at a time, and expects the checks to notice."""
 
-import shutil
-import sys
-
 import pytest
 
 from robustness.histories import History
 from robustness.machine import compare_with_model
-from s3rm.bundle import ROOT
+from support.product_copy import copy_product
 
 
 def run_history(stack):
@@ -46,14 +43,12 @@ BREAKAGES = {
 @pytest.mark.parametrize("promise", BREAKAGES)
 def test_a_broken_promise_is_caught(promise, new_stack, tmp_path):
     path, sound, broken, check, symptom = BREAKAGES[promise]
-    copy = tmp_path / "product"
-    shutil.copytree(ROOT, copy, ignore=shutil.ignore_patterns(".*", "tests", "__pycache__"))
+    copy, running_it = copy_product(tmp_path)
     source = (copy / path).read_text()
     assert source.count(sound) == 1
     (copy / path).write_text(source.replace(sound, broken))
 
-    program = (sys.executable, "-c", "from s3rm.admin.cli import main; main()", "up")
-    stack = new_stack(program=program, PYTHONPATH=copy / "adapter")
+    stack = new_stack(**running_it)
     with pytest.raises((AssertionError, ExceptionGroup)) as caught:
         check(stack)
     report = str(caught.getrepr(style="short"))

@@ -1,12 +1,15 @@
 """Which wiki pages this project manages, and bringing the wiki's copies up to date."""
 
 import json
+import re
 from dataclasses import asdict
+from pathlib import Path
 
 from s3rm import bundle
 from s3rm.admin.installation import Installation
 from s3rm.admin.pages import help as help_pages
 from s3rm.admin.pages.page import Page
+from s3rm.lesson_schema import optional_for_writers
 
 _SEMANTIC = "SemanticMediaWiki"
 # Vocabularies come before the properties that import their terms.
@@ -21,11 +24,21 @@ _FOLDERS = [
 
 def wanted(installation: Installation) -> list[Page]:
     files = [
-        Page(prefix + file.stem.replace("_", " "), file.read_text(encoding="utf-8"), needs)
+        Page(prefix + file.stem.replace("_", " "), _text(file), needs)
         for folder, prefix, needs in _FOLDERS
         for file in sorted((bundle.ROOT / folder).glob("*.wikitext"))
     ]
     return files + help_pages.pages(installation.settings)
+
+
+def _text(file: Path) -> str:
+    """The form marks where the fields go that the schema gained after release 1."""
+
+    def fields(mark: re.Match[str]) -> str:
+        names = optional_for_writers(mark[1])
+        return "".join("{{{field|" + name + "|input type=lesson}}}" for name in names)
+
+    return re.sub(r"<!-- added fields(?: of (\w+))? -->", fields, file.read_text(encoding="utf-8"))
 
 
 def sync(installation: Installation, *, dry_run: bool = False) -> list[str]:

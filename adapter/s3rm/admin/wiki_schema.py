@@ -61,6 +61,7 @@ def _fingerprint(installation: Installation) -> str:
     files = [
         extension / "extension.json",
         *extension.rglob("*.sql"),
+        bundle.ROOT / "schema" / "lesson.schema.json",
         *bundle.ROOT.glob("settings/*.php"),
         *installation.data_dir.glob("LocalSettings.local.php"),
     ]

@@ -7,13 +7,14 @@ from dataclasses import dataclass
 from typing import Any
 
 from s3rm.errors import ToolError
-from s3rm.lesson_schema import CORE_FIELDS, Json
+from s3rm.lesson_schema import ADDED_FIELDS, ADDED_MEMBERS, CORE_FIELDS, Json
 
 ELLIPSIS = "…"
 
 # Members that hold prose. IDs, digests, URLs and cursors are useless when cut.
 _PROSE = {*CORE_FIELDS, "author", "reviewer", "review_state", "note", "citation", "coverage"}
 _PROSE |= {"source_identity", "source_locator", "expected", "actual"}
+_PROSE |= {*ADDED_FIELDS, *(name for members in ADDED_MEMBERS.values() for name in members)}
 _LEAST_KEPT = 24
 
 

@@ -1,8 +1,17 @@
 """The `fields` argument: which parts of a Lesson a reply shows, and in what shape."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
-from s3rm.lesson_schema import EVIDENCE, FIELDS, FLAGS, RELATION, VERIFICATION, Json
+from s3rm.lesson_schema import (
+    ADDED_FIELDS,
+    ADDED_MEMBERS,
+    EVIDENCE,
+    FIELDS,
+    FLAGS,
+    RELATION,
+    VERIFICATION,
+    Json,
+)
 from s3rm.mirror.store import Entry, LessonStore
 from s3rm.tools.output import excerpt
 from s3rm.tools.schemas import BOOLEAN, INTEGER, STRING, array, choice, closed
@@ -48,13 +57,21 @@ def project(store: LessonStore, entry: Entry, arguments: Json) -> Json:
     stored = entry.lesson()
     lesson = {name: stored[name] for name in ("id", *(arguments.get("fields") or SUMMARY))}
     if arguments.get("citation_detail") != "full":
-        for citation in lesson.get("citations", ()):
-            for name in _FULL_ONLY:
-                del citation[name]
+        _drop_members(lesson.get("citations", []), _FULL_ONLY)
+    # A client that keeps release 1's closed schemas never names a later field.
+    if ADDED_FIELDS.keys().isdisjoint(lesson):
+        for name, members in ADDED_MEMBERS.items():
+            _drop_members(lesson.get(name, []), members)
     for relation in lesson.get("relations", ()):
         if relation["to_lesson"] not in store:
             relation["missing"] = True
     return lesson
+
+
+def _drop_members(entries: list[Json], names: Iterable[str]) -> None:
+    for entry in entries:
+        for name in names:
+            del entry[name]
 
 
 def list_item(store: LessonStore, entry: Entry, arguments: Json) -> Json:

@@ -8,6 +8,7 @@ from s3rm.lesson_schema import (
     RELATION,
     VERIFICATION,
     Json,
+    optional_for_writers,
 )
 from s3rm.tools.schemas import (
     BOOLEAN,
@@ -76,7 +77,13 @@ async def _revise(services: Services, arguments: Json) -> Json:
 
 def _text(schema: Json) -> Json:
     """A client that checked the length itself would count before normalisation."""
+    if "items" in schema:
+        return {**schema, "items": _text(schema["items"])}
     return schema if "enum" in schema else unlisted(schema)
+
+
+def _optional(list_name: str | None = None) -> dict[str, Json]:
+    return {name: _text(rule) for name, rule in optional_for_writers(list_name).items()}
 
 
 def _limits(properties: dict[str, Json], *names: str) -> str:
@@ -89,7 +96,10 @@ _EVIDENCE_REQUIRED = {
     "kind": EVIDENCE["kind"],
     "verification_basis": DEFINITIONS["basis"],
 }
-_EVIDENCE_OPTIONAL = {name: _text(EVIDENCE[name]) for name in ("evidence_id", "url", "note")}
+_EVIDENCE_OPTIONAL = {
+    **{name: _text(EVIDENCE[name]) for name in ("evidence_id", "url", "note")},
+    **_optional("citations"),
+}
 _RECEIPT = {
     **pick(VERIFICATION, ("verification_basis", "outcome", "claim_fields")),
     **{
@@ -131,10 +141,14 @@ CREATE_LESSON_DRAFT = Tool(
                     "operation_id": OPERATION_ID,
                     **_CORE,
                     "initial_evidence": closed(
-                        _EVIDENCE_REQUIRED, {**_EVIDENCE_OPTIONAL, "verification": closed(_RECEIPT)}
+                        _EVIDENCE_REQUIRED,
+                        {
+                            **_EVIDENCE_OPTIONAL,
+                            "verification": closed(_RECEIPT, _optional("verifications")),
+                        },
                     ),
                 },
-                {"lesson_id": LESSON_ID},
+                {"lesson_id": LESSON_ID, **_optional()},
             )
         }
     ),
@@ -156,7 +170,7 @@ LINK_LESSONS = Tool(
             "to_lesson": LESSON_ID,
             "operation_id": OPERATION_ID,
         },
-        {"note": {**_text(RELATION["note"]), "default": ""}},
+        {"note": {**_text(RELATION["note"]), "default": ""}, **_optional("relations")},
     ),
     output_schema=_RESULT,
     run=_link,
@@ -200,7 +214,8 @@ RECORD_EVIDENCE_VERIFICATION = Tool(
                     "evidence_id": _EVIDENCE_OPTIONAL["evidence_id"],
                     "expected_evidence_digest": SHA256,
                     **_RECEIPT,
-                }
+                },
+                _optional("verifications"),
             ),
         }
     ),
@@ -227,9 +242,9 @@ REVISE_LESSON = Tool(
                     "expected_revision_id": REVISION_ID,
                     "operation_id": OPERATION_ID,
                     "reason": _text(DEFINITIONS["reason"]),
-                    "basis_evidence_ids": {**_BASIS_IDS, "items": _text(_BASIS_IDS["items"])},
+                    "basis_evidence_ids": _text(_BASIS_IDS),
                 },
-                _CORE,
+                _CORE | _optional(),
             )
         }
     ),

@@ -10,6 +10,7 @@ use MediaWiki\Revision\RevisionStore;
 use MediaWiki\Revision\SlotRecord;
 use S3ResearchMemory\Model\Digest;
 use S3ResearchMemory\Model\Refusal;
+use S3ResearchMemory\Model\Schema;
 use S3ResearchMemory\Model\Time;
 use S3ResearchMemory\Rules\Soundness;
 use S3ResearchMemory\Signing\OperationRecord;
@@ -71,9 +72,23 @@ final class Ledger {
 				? [ 'action' => $record->action, 'operation_id' => $record->operationId, 'reason' => $record->reason ]
 				: null,
 			'content_digest' => $lesson ? Digest::ofContent( $lesson ) : null,
-			'lesson' => $lesson?->toArray(),
+			'lesson' => $lesson ? self::withoutEmptyAdditions( $lesson->toArray(), Schema::released()[0] ) : null,
 			'hidden' => $hidden,
 		];
+	}
+
+	/** A field that came after release 1 must not change the events of earlier revisions. */
+	private static function withoutEmptyAdditions( array $values, array $firstRule ): array {
+		foreach ( $values as $name => $value ) {
+			$rule = $firstRule['properties'][$name] ?? null;
+			if ( !$rule && ( $value === '' || $value === [] ) ) {
+				unset( $values[$name] );
+			} elseif ( isset( $rule['items']['properties'] ) ) {
+				$values[$name] = array_map( static fn ( array $entry ) =>
+					self::withoutEmptyAdditions( $entry, $rule['items'] ), $value );
+			}
+		}
+		return $values;
 	}
 
 	/** On MariaDB a lower ID can commit later. A locking read waits for those, so that none is skipped. */

@@ -79,7 +79,7 @@ final class LineImport {
 	private function create( Lesson $lesson, array $files ): void {
 		// Before any file is kept: a refused Lesson must publish nothing.
 		if ( $this->dryRun || $files ) {
-			$this->import->check( $lesson, $this->importer );
+			$this->import->check( $lesson, $this->importer, $this->restore );
 		}
 		if ( $this->dryRun ) {
 			$this->pretended[$lesson->id()] = Digest::ofContent( $lesson );
@@ -87,7 +87,7 @@ final class LineImport {
 			foreach ( $files as [ $file, $bytes ] ) {
 				$this->sources->write( $file, $bytes, $this->importer );
 			}
-			$this->saved[] = $this->import->save( $lesson, $this->importer );
+			$this->saved[] = $this->import->save( $lesson, $this->importer, $this->restore );
 		}
 		unset( $this->awaited[$lesson->id()] );
 		foreach ( array_column( $lesson->relations, 'to_lesson' ) as $target ) {

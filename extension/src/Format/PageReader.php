@@ -21,7 +21,7 @@ final class PageReader {
 
 	/** @throws Refusal */
 	public static function read( string $text ): Lesson {
-		$limit = Schema::root()['x-max-page-bytes'];
+		$limit = Schema::lenient()['x-max-page-bytes'];
 		if ( strlen( $text ) > $limit ) {
 			throw Refusal::of( 'limit_exceeded', 'page-size', 'page', $limit );
 		}
@@ -38,7 +38,7 @@ final class PageReader {
 			} elseif ( $values !== null && isset( $listOfTemplate[$template] ) ) {
 				$list = $listOfTemplate[$template];
 				$index = count( $values[$list] ?? [] );
-				$most = Schema::root()['properties'][$list]['maxItems'];
+				$most = Schema::lenient()['properties'][$list]['maxItems'];
 				if ( $index >= $most ) {
 					throw Refusal::of( 'limit_exceeded', 'too-many', $list, $most );
 				}
@@ -78,7 +78,7 @@ final class PageReader {
 			}
 			$values[$name] = Escaping::decode( $value );
 			if ( ( $rules[$name]['type'] ?? '' ) === 'array' ) {
-				$values[$name] = preg_split( '/[\s,]+/', $values[$name], -1, PREG_SPLIT_NO_EMPTY );
+				$values[$name] = ListText::split( $values[$name], $rules[$name] );
 			}
 		}
 		Refusal::throwIfAny( Path::unknownMembers( $values, $rules, $path ) );

@@ -11,19 +11,19 @@ use S3ResearchMemory\Model\Schema;
 final class PageWriter {
 
 	public static function write( Lesson $lesson ): string {
-		$calls = [ self::call( Schema::root()['x-template'], $lesson->fields ) ];
+		$calls = [ self::call( Schema::root(), $lesson->fields ) ];
 		foreach ( Schema::lists() as $list => $rule ) {
 			foreach ( $lesson->lists()[$list] as $entry ) {
-				$calls[] = self::call( $rule['x-template'], $entry );
+				$calls[] = self::call( $rule, $entry );
 			}
 		}
 		return implode( "\n", $calls );
 	}
 
-	private static function call( string $template, array $values ): string {
-		$text = '{{' . $template . "\n";
+	private static function call( array $rule, array $values ): string {
+		$text = '{{' . $rule['x-template'] . "\n";
 		foreach ( $values as $name => $value ) {
-			$value = is_array( $value ) ? implode( ', ', $value ) : $value;
+			$value = is_array( $value ) ? ListText::join( $value, $rule['properties'][$name] ) : $value;
 			if ( $value !== '' ) {
 				$text .= "|$name=" . Escaping::encode( $value ) . "\n";
 			}

@@ -40,7 +40,7 @@ final class EntryPart implements Part {
 	}
 
 	public function apply( Submission $submission, array $values ): Lesson {
-		$typed = array_intersect_key( $values, array_flip( Typed::entryFields( $this->list ) ) );
+		$typed = Fields::submitted( Schema::lists()[$this->list], Typed::entryFields( $this->list ), $values );
 		if ( isset( $typed['to_lesson'] ) ) {
 			$typed['to_lesson'] = LessonId::fromInput( $typed['to_lesson'] );
 		}

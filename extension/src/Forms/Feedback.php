@@ -8,6 +8,7 @@ use MediaWiki\Html\Html;
 use S3ResearchMemory\Gate\RefusalMessage;
 use S3ResearchMemory\Model\Problem;
 use S3ResearchMemory\Model\Refusal;
+use S3ResearchMemory\Model\Schema;
 use S3ResearchMemory\View\Ui;
 
 /** Tells a person why a form was not saved, in the form's own words. */
@@ -52,15 +53,15 @@ final class Feedback {
 	/** "citations[2]" becomes "Evidence 3". */
 	private function stepLabel( string $step ): string {
 		[ $name, $index ] = array_pad( explode( '[', $step ), 2, null );
-		return ( $this->exists( "field-$name" ) ? $this->ui->label( $name ) : $name )
-			. ( $index === null ? '' : ' ' . ( (int)$index + 1 ) );
+		return $this->ui->label( $name ) . ( $index === null ? '' : ' ' . ( (int)$index + 1 ) );
 	}
 
 	private function conflict( Conflict $conflict ): string {
 		$latest = $conflict->latest;
 		$changes = [];
 		foreach ( $conflict->theirs as $name => $value ) {
-			$changes[$name] = is_array( $value ) ? $this->ui->text( 'list-changed', count( $value ) ) : $value;
+			$isEntries = isset( Schema::lists()[$name] );
+			$changes[$name] = $isEntries ? $this->ui->text( 'list-changed', count( $value ) ) : $value;
 		}
 		$base = $this->ui->context->getRequest()->getInt( Submission::BASE_FIELD );
 		$diff = Ui::lessonUrl( $latest->id, [ 'diff' => $latest->revisionId, 'oldid' => $base ] );

@@ -4,6 +4,7 @@ declare( strict_types = 1 );
 
 namespace S3ResearchMemory\Forms;
 
+use S3ResearchMemory\Format\ListText;
 use S3ResearchMemory\Model\Schema;
 use S3ResearchMemory\Model\Text;
 use S3ResearchMemory\View\Ui;
@@ -37,7 +38,7 @@ final class Fields {
 			'help' => $hint->exists() ? $hint->escaped() : null,
 			'cssclass' => "s3rm-input s3rm-input-$name" . ( $required ? ' s3rm-required' : '' ),
 			'required' => $required,
-			'default' => $value,
+			'default' => self::isFreeList( $rule ) && is_array( $value ) ? ListText::join( $value, $rule ) : $value,
 		];
 	}
 
@@ -54,7 +55,24 @@ final class Fields {
 		return $fields;
 	}
 
+	/** @return array The submitted values of these fields, as a Lesson holds them */
+	public static function submitted( array $owner, array $names, array $values ): array {
+		$typed = array_intersect_key( $values, array_flip( $names ) );
+		foreach ( $typed as $name => $value ) {
+			$rule = $owner['properties'][$name];
+			$typed[$name] = self::isFreeList( $rule ) ? ListText::split( $value, $rule ) : $value;
+		}
+		return $typed;
+	}
+
+	private static function isFreeList( array $rule ): bool {
+		return $rule['type'] === 'array' && !isset( $rule['items']['enum'] );
+	}
+
 	private function control( array $rule, string $name, string|array $value ): array {
+		if ( self::isFreeList( $rule ) ) {
+			return [ 'type' => 'textarea', 'rows' => 2 ];
+		}
 		if ( $rule['type'] === 'array' ) {
 			$labels = array_map( fn ( string $field ) => $this->ui->label( $field ), $rule['items']['enum'] );
 			$options = self::options( $labels, $rule['items']['enum'] );
@@ -67,7 +85,7 @@ final class Fields {
 			return [ 'type' => 'text', 'autocomplete' => 'off' ]
 				+ ( $name === 'to_lesson' ? [ 'list' => self::ID_LIST ] : [] );
 		}
-		return [ 'type' => 'textarea', 'rows' => $rule['maxLength'] > self::LONGEST_IN_ONE_ROW ? 3 : 1 ];
+		return [ 'type' => 'textarea', 'rows' => ( $rule['maxLength'] ?? INF ) > self::LONGEST_IN_ONE_ROW ? 3 : 1 ];
 	}
 
 	private function choices( array $values, string $name, string $current ): array {

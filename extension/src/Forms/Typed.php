@@ -11,28 +11,26 @@ use UtfNormal\Validator;
 /** The part of a Lesson that people type. The server keeps the rest, so no form carries it. */
 final class Typed {
 
-	private const STAMPS = [
-		'added_by', 'added_at', 'verification_id', 'evidence_digest', 'content_digest', 'verified_by', 'verified_at',
-	];
-
-	/** @return string[] The core fields in page order, which has the required ones first */
+	/** @return string[] The Lesson's own fields in page order, which has the required ones first */
 	public static function coreFields(): array {
-		return array_values( array_intersect( array_keys( Schema::fields() ), Schema::coreFields() ) );
+		return array_keys( Schema::writable( Schema::root() ) );
 	}
 
 	/** @return string[] */
 	public static function entryFields( string $list ): array {
-		$names = array_keys( Schema::lists()[$list]['properties'] );
-		return array_values( array_diff( $names, [ ...self::STAMPS, 'evidence_id' ] ) );
+		return array_keys( array_diff_key( Schema::writable( Schema::lists()[$list] ), [ 'evidence_id' => true ] ) );
 	}
 
 	/** @return array The core fields, evidence and relations */
 	public static function of( Lesson $lesson ): array {
-		$unstamped = static fn ( array $entry ) => array_diff_key( $entry, array_flip( self::STAMPS ) );
-		return array_intersect_key( $lesson->fields, array_flip( self::coreFields() ) ) + [
-			'citations' => array_map( $unstamped, $lesson->citations ),
-			'relations' => array_map( $unstamped, $lesson->relations ),
-		];
+		$typed = array_intersect_key( $lesson->fields, Schema::writable( Schema::root() ) );
+		foreach ( [ 'citations', 'relations' ] as $list ) {
+			$members = Schema::writable( Schema::lists()[$list] );
+			$typed[$list] = array_map(
+				static fn ( array $entry ) => array_intersect_key( $entry, $members ), $lesson->lists()[$list]
+			);
+		}
+		return $typed;
 	}
 
 	/** Puts back each value that differs from the Lesson's only by MediaWiki's cleaning of input. */

@@ -16,6 +16,7 @@ use MediaWiki\Title\Title;
 use S3ResearchMemory\Format\PageReader;
 use S3ResearchMemory\Format\PageWriter;
 use S3ResearchMemory\Model\Refusal;
+use S3ResearchMemory\Model\Schema;
 use S3ResearchMemory\Rules\Secrets;
 
 /**
@@ -74,7 +75,7 @@ final class LessonAwareWikitextHandler extends WikitextContentHandler {
 		if ( $cpoParams->getPage()->getNamespace() === NS_LESSON ) {
 			try {
 				$lesson = PageReader::read( $content->getText() );
-				Refusal::throwIfAny( Secrets::problems( $lesson ), Secrets::CODE );
+				Refusal::throwIfAny( Secrets::problems( $lesson, Schema::lenient() ), Secrets::CODE );
 				$content = new WikitextContent( PageWriter::write( $lesson ) );
 			} catch ( Refusal $refusal ) {
 				$language = $cpoParams->getParserOptions()->getUserLang();

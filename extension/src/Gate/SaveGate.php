@@ -53,10 +53,12 @@ final class SaveGate {
 	public function judge(
 		string $id, ?StoredLesson $parent, string $text, UserIdentity $user, string $summary
 	): Approval {
-		$new = Soundness::read( $text, $id );
 		$old = $this->store->baseline( $parent );
+		$restores = $this->intent->isPersonal() && $parent && $this->revisions->hasText( $id, $text );
+		$new = $restores || $this->intent->isRestoringExport()
+			? Soundness::read( $text, $id )
+			: Soundness::readNew( $text, $id, $old );
 		$past = new StoredPast( $this->revisions, $id );
-		$restores = false;
 		$problems = [];
 
 		if ( $this->intent->signedRequest() || $this->isAgent( $user ) ) {
@@ -65,7 +67,6 @@ final class SaveGate {
 			$approval = new Approval( $new, $text, self::plainSummary( $summary ), [ self::IMPORT_TAG ] );
 		} else {
 			$approval = new Approval( $new, $text, self::plainSummary( $summary ) );
-			$restores = $parent && $this->revisions->hasText( $id, $text );
 			if ( $restores && $this->permissions->userHasRight( $user, 's3rm-restore' ) ) {
 				return new Approval( $new, $text, $approval->summary, [ self::RESTORE_TAG ] );
 			}

@@ -13,6 +13,7 @@ final class SaveIntent {
 	private ?SignedRequest $signed = null;
 	private int $time = 0;
 	private bool $import = false;
+	private bool $restoring = false;
 
 	/** @param int $time The time that the operation stamped */
 	public function signedBy( SignedRequest $signed, int $time, callable $save ): mixed {
@@ -24,11 +25,12 @@ final class SaveIntent {
 		}
 	}
 
-	public function asOperatorImport( callable $save ): mixed {
+	/** @param bool $restoring Whether the Lesson is an export's, and so may date from looser rules */
+	public function asOperatorImport( callable $save, bool $restoring = false ): mixed {
 		if ( MW_ENTRY_POINT !== 'cli' ) {
 			throw new LogicException( "The operator's import runs only on the command line" );
 		}
-		$this->import = true;
+		[ $this->import, $this->restoring ] = [ true, $restoring ];
 		try {
 			return $save();
 		} finally {
@@ -46,6 +48,10 @@ final class SaveIntent {
 
 	public function isOperatorImport(): bool {
 		return $this->import;
+	}
+
+	public function isRestoringExport(): bool {
+		return $this->import && $this->restoring;
 	}
 
 	public function isPersonal(): bool {

@@ -13,12 +13,6 @@ use S3ResearchMemory\Model\Schema;
  */
 final class Undoing {
 
-	private const KEYS = [
-		'citations' => [ 'evidence_id' ],
-		'verifications' => [ 'verification_id' ],
-		'relations' => [ 'relation', 'to_lesson' ],
-	];
-
 	/** The last public revision before the unwanted ones, or else the first. */
 	private ?Lesson $base = null;
 	private ?Lesson $latest = null;
@@ -84,7 +78,7 @@ final class Undoing {
 	/** @return string[] Fields left as they are, because all that stood there before is hidden */
 	public function unrestorableFields(): array {
 		$fields = array_diff_key( $this->kept['fields'] ?? [], $this->publicValues( 'fields' ) );
-		return array_values( array_intersect( array_keys( $fields ), Schema::coreFields() ) );
+		return array_keys( array_intersect_key( $fields, Schema::writable( Schema::root() ) ) );
 	}
 
 	private function repeat( array $before, array $after, bool $hidden ): void {
@@ -114,7 +108,7 @@ final class Undoing {
 
 	private function merged(): Lesson {
 		$lists = [];
-		foreach ( array_keys( self::KEYS ) as $list ) {
+		foreach ( array_keys( Schema::lists() ) as $list ) {
 			$lists[$list] = $this->publicValues( $list );
 		}
 		foreach ( $lists['verifications'] as [ 'evidence_id' => $evidenceId ] ) {
@@ -131,10 +125,10 @@ final class Undoing {
 
 	private static function parts( Lesson $lesson ): array {
 		$parts = [ 'fields' => $lesson->fields ];
-		foreach ( self::KEYS as $list => $names ) {
+		foreach ( $lesson->lists() as $list => $entries ) {
 			$parts[$list] = [];
-			foreach ( $lesson->lists()[$list] as $entry ) {
-				$parts[$list][implode( ' ', array_intersect_key( $entry, array_flip( $names ) ) )] = $entry;
+			foreach ( $entries as $entry ) {
+				$parts[$list][Schema::identity( $list, $entry )] = $entry;
 			}
 		}
 		return $parts;

@@ -7,10 +7,14 @@ namespace S3ResearchMemory\Model;
 /** SHA-256 over RFC 8785 JSON. Digests are stored for ever, so nothing here may change. */
 final class Digest {
 
+	private const CONTENT_FIELDS = [
+		'title', 'question', 'attempt', 'context', 'observation', 'interpretation', 'reusable_lesson',
+		'applicability', 'evidence', 'confidence',
+	];
 	private const EVIDENCE_FIELDS = [ 'evidence_id', 'citation', 'kind', 'verification_basis', 'url', 'note' ];
 
 	public static function ofContent( Lesson $lesson ): string {
-		return self::of( array_intersect_key( $lesson->fields, array_flip( Schema::coreFields() ) ) );
+		return self::of( array_intersect_key( $lesson->fields, array_flip( self::CONTENT_FIELDS ) ) );
 	}
 
 	public static function ofEvidence( array $evidence ): string {

@@ -11,7 +11,7 @@ namespace S3ResearchMemory\Model;
 final class Lesson {
 
 	/**
-	 * @param array<string,string> $fields
+	 * @param array<string,string|string[]> $fields
 	 * @param array[] $citations
 	 * @param array[] $verifications
 	 * @param array[] $relations
@@ -27,7 +27,18 @@ final class Lesson {
 	/** @throws Refusal For an unknown field or a value of the wrong type */
 	public static function fromArray( array $values ): self {
 		$problems = [];
-		$complete = self::complete( $values, Schema::root(), '', $problems );
+		$normalise = static function ( mixed $value, array $rule, array $path ) use ( &$problems ): string|array {
+			if ( $value !== null && !Walk::hasType( $value, $rule['type'] ) ) {
+				$problems[] = new Problem( 'type', Path::of( $path ), [ $rule['type'] ] );
+				$value = null;
+			}
+			if ( $rule['type'] === 'object' ) {
+				$unknown = Path::unknownMembers( $value ?? [], $rule['properties'], Path::of( $path ) );
+				array_push( $problems, ...$unknown );
+			}
+			return $rule['type'] === 'string' ? self::normalised( $value ?? '', $rule ) : $value ?? [];
+		};
+		$complete = Walk::map( $values, Schema::root(), $normalise );
 		Refusal::throwIfAny( $problems );
 		$lists = array_intersect_key( $complete, Schema::lists() );
 		return new self( array_diff_key( $complete, $lists ), ...$lists );
@@ -84,30 +95,8 @@ final class Lesson {
 		return null;
 	}
 
-	/** @param Problem[] &$problems */
-	private static function complete( mixed $value, array $rule, string $path, array &$problems ): string|array {
-		$empty = $rule['type'] === 'string' ? '' : [];
-		$value ??= $empty;
-		if ( gettype( $value ) !== gettype( $empty ) || ( $rule['type'] === 'array' && !array_is_list( $value ) ) ) {
-			$problems[] = new Problem( 'type', $path, [ $rule['type'] ] );
-			$value = $empty;
-		}
-		if ( is_string( $value ) ) {
-			$text = $value === '' ? '' : Text::normalise( $value );
-			return ( $rule['format'] ?? '' ) === 'date-time' ? Time::normalise( $text ) : $text;
-		}
-		$result = [];
-		if ( $rule['type'] === 'array' ) {
-			foreach ( $value as $index => $item ) {
-				$result[] = self::complete( $item, $rule['items'], Path::item( $path, $index ), $problems );
-			}
-			return $result;
-		}
-		array_push( $problems, ...Path::unknownMembers( $value, $rule['properties'], $path ) );
-		foreach ( $rule['properties'] as $name => $memberRule ) {
-			$memberPath = Path::member( $path, $name );
-			$result[$name] = self::complete( $value[$name] ?? null, $memberRule, $memberPath, $problems );
-		}
-		return $result;
+	private static function normalised( string $text, array $rule ): string {
+		$text = $text === '' ? '' : Text::normalise( $text );
+		return ( $rule['format'] ?? '' ) === 'date-time' ? Time::normalise( $text ) : $text;
 	}
 }

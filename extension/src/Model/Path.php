@@ -10,6 +10,17 @@ final class Path {
 	/** Shorter than any credential, in case one was pasted where a name belongs. */
 	private const LONGEST_ECHO = 19;
 
+	/** @param array<string|int> $steps Member names and list positions */
+	public static function of( array $steps ): string {
+		return array_reduce( $steps, static fn ( string $path, string|int $step ) =>
+			is_int( $step ) ? self::item( $path, $step ) : self::member( $path, $step ), '' );
+	}
+
+	public static function valueAt( array $values, string $path ): mixed {
+		$steps = preg_split( '/[.\[\]]/', $path, -1, PREG_SPLIT_NO_EMPTY );
+		return array_reduce( $steps, static fn ( mixed $value, string $step ) => $value[$step] ?? null, $values );
+	}
+
 	public static function member( string $path, string $name ): string {
 		return $path === '' ? $name : "$path.$name";
 	}

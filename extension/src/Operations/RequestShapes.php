@@ -9,14 +9,10 @@ use S3ResearchMemory\Model\Schema;
 /** The parts of the Lesson schema that agents may send. */
 final class RequestShapes {
 
-	private const SERVER_SET = [
-		'added_by', 'added_at', 'verification_id', 'evidence_digest', 'verified_by', 'verified_at', 'content_digest',
-	];
-
 	public static function core( bool $required ): array {
 		return [
 			'type' => 'object',
-			'properties' => array_intersect_key( Schema::fields(), array_flip( Schema::coreFields() ) ),
+			'properties' => Schema::writable( Schema::root() ),
 			'required' => $required ? Schema::coreFields() : [],
 		];
 	}
@@ -30,7 +26,7 @@ final class RequestShapes {
 
 	public static function entry( string $definition ): array {
 		$rule = Schema::definition( $definition );
-		$rule['properties'] = array_diff_key( $rule['properties'], array_flip( self::SERVER_SET ) );
+		$rule['properties'] = Schema::writable( $rule );
 		return $rule;
 	}
 

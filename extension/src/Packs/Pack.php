@@ -7,12 +7,10 @@ namespace S3ResearchMemory\Packs;
 use S3ResearchMemory\Model\Lesson;
 use S3ResearchMemory\Model\Path;
 use S3ResearchMemory\Model\Problem;
+use S3ResearchMemory\Model\Schema;
 
 /** Holds a save to the lab's own rules, without holding it to what the Lesson already lacked. */
 final class Pack {
-
-	/** What tells an entry from the others in its list, wherever it moves. */
-	private const IDENTITY = [ 'evidence_id', 'verification_id', 'relation', 'to_lesson' ];
 
 	public function __construct( private readonly string $name, private readonly PackRule $rule ) {
 	}
@@ -39,7 +37,8 @@ final class Pack {
 		foreach ( $this->rule->violations( $values ) as $violation ) {
 			$place = $violation->path;
 			if ( isset( $place[1] ) ) {
-				$place[1] = array_intersect_key( $values[$place[0]][$place[1]], array_flip( self::IDENTITY ) );
+				$item = $values[$place[0]][$place[1]];
+				$place[1] = is_array( $item ) ? Schema::identity( $place[0], $item ) : $item;
 			}
 			$found[json_encode( [ $violation->rule, $place ] )] = $violation;
 		}
@@ -47,14 +46,11 @@ final class Pack {
 	}
 
 	private static function sameFields( Lesson $old, Lesson $new ): bool {
-		return !array_diff_key( array_diff_assoc( $new->fields, $old->fields ), [ 'updated_at' => true ] );
+		return [ 'updated_at' => '' ] + $old->fields === [ 'updated_at' => '' ] + $new->fields;
 	}
 
 	private function problem( Violation $violation ): Problem {
-		$field = '';
-		foreach ( $violation->path as $step ) {
-			$field = is_int( $step ) ? Path::item( $field, $step ) : Path::member( $field, $step );
-		}
+		$field = Path::of( $violation->path );
 		return new Problem( 'pack', $field, [ $this->name, $violation->keyword, $violation->advice ] );
 	}
 }

@@ -5,6 +5,8 @@ declare( strict_types = 1 );
 namespace S3ResearchMemory\Packs;
 
 use Generator;
+use S3ResearchMemory\Model\Walk;
+use S3ResearchMemory\Rules\Shape;
 
 /**
  * A JSON Schema in the keywords that PackSyntax allows.
@@ -12,71 +14,68 @@ use Generator;
  */
 final class PackRule {
 
-	private readonly string $advice;
+	private readonly array $schema;
 
-	public function __construct(
-		private readonly array $schema, private readonly string $location = '', string $outerAdvice = ''
-	) {
-		$this->advice = $schema['description'] ?? $outerAdvice;
+	public function __construct( array $schema, string $location = '', string $outerAdvice = '' ) {
+		$this->schema = self::annotated( $schema, $location, $outerAdvice );
 	}
 
 	public static function regex( string $pattern ): string {
-		return "\x01$pattern\x01uD";
+		return Shape::regex( $pattern );
 	}
 
 	/** @return Generator<Violation> */
 	public function violations( string|array $value, array $path = [] ): Generator {
-		foreach ( $this->schema as $keyword => $limit ) {
-			if ( !$this->meets( $value, $keyword, $limit ) ) {
-				$shown = json_encode( $limit, JSON_UNESCAPED_UNICODE | JSON_UNESCAPED_SLASHES );
-				yield new Violation( $path, "$this->location/$keyword", "$keyword $shown", $this->advice );
+		yield from self::of( $value, $this->schema, $path );
+	}
+
+	/** @return Violation[] */
+	private static function of( string|array $value, array $schema, array $start = [] ): array {
+		$found = [];
+		Walk::map( $value, $schema, static function ( mixed $value, array $rule, array $path ) use ( &$found, $start ) {
+			if ( $value !== '' || $path === $start ) {
+				array_push( $found, ...self::ofKeywords( $value, $rule, $path ) );
+			}
+			return $value;
+		}, $start );
+		return $found;
+	}
+
+	/** @return Generator<Violation> Of this value alone; the walk comes to its parts */
+	private static function ofKeywords( string|array $value, array $rule, array $path ): Generator {
+		[ 'x-location' => $location, 'description' => $advice ] = $rule;
+		foreach ( $rule as $keyword => $limit ) {
+			$met = $keyword === 'contains'
+				? array_filter( $value, static fn ( string|array $item ) => !self::of( $item, $limit ) )
+				: Shape::meets( $value, $keyword, $limit );
+			if ( !$met ) {
+				yield new Violation( $path, "$location/$keyword", "$keyword {$rule['x-json'][$keyword]}", $advice );
 			}
 		}
-		foreach ( $this->schema['required'] ?? [] as $name ) {
+		foreach ( $rule['required'] ?? [] as $name ) {
 			if ( $value[$name] === '' || $value[$name] === [] ) {
-				yield new Violation( [ ...$path, $name ], "$this->location/required", 'required', $this->advice );
+				yield new Violation( [ ...$path, $name ], "$location/required", 'required', $advice );
 			}
 		}
-		foreach ( array_keys( $this->schema['properties'] ?? [] ) as $name ) {
-			if ( $value[$name] !== '' ) {
-				yield from $this->part( 'properties', $name )->violations( $value[$name], [ ...$path, $name ] );
+		$branch = isset( $rule['if'] ) ? $rule[self::of( $value, $rule['if'] ) ? 'else' : 'then'] ?? null : null;
+		foreach ( array_filter( [ ...$rule['allOf'] ?? [], $branch ] ) as $part ) {
+			yield from self::of( $value, $part, $path );
+		}
+	}
+
+	/** Gives each part its place in the pack, the nearest description around it, and its limits as text. */
+	private static function annotated( array $schema, string $location, string $outerAdvice ): array {
+		$advice = $schema['description'] ?? $outerAdvice;
+		$json = array_map( static fn ( mixed $limit ) =>
+			json_encode( $limit, JSON_UNESCAPED_UNICODE | JSON_UNESCAPED_SLASHES ), $schema );
+		foreach ( $schema as $keyword => $part ) {
+			if ( in_array( $keyword, [ 'items', 'contains', 'if', 'then', 'else' ], true ) ) {
+				$schema[$keyword] = self::annotated( $part, "$location/$keyword", $advice );
+			}
+			foreach ( in_array( $keyword, [ 'properties', 'allOf' ], true ) ? $part : [] as $key => $each ) {
+				$schema[$keyword][$key] = self::annotated( $each, "$location/$keyword/$key", $advice );
 			}
 		}
-		foreach ( isset( $this->schema['items'] ) ? $value : [] as $index => $item ) {
-			yield from $this->part( 'items' )->violations( $item, [ ...$path, $index ] );
-		}
-		foreach ( array_keys( $this->schema['allOf'] ?? [] ) as $index ) {
-			yield from $this->part( 'allOf', $index )->violations( $value, $path );
-		}
-		if ( isset( $this->schema['if'] ) ) {
-			yield from $this->part( $this->part( 'if' )->holds( $value ) ? 'then' : 'else' )
-				->violations( $value, $path );
-		}
-	}
-
-	private function holds( string|array $value ): bool {
-		return !$this->violations( $value )->valid();
-	}
-
-	private function meets( string|array $value, string $keyword, mixed $limit ): bool {
-		return match ( $keyword ) {
-			'const' => $value === $limit,
-			'enum' => in_array( $value, $limit, true ),
-			'pattern' => preg_match( self::regex( $limit ), $value ) === 1,
-			'minLength' => mb_strlen( $value ) >= $limit,
-			'maxLength' => mb_strlen( $value ) <= $limit,
-			'minItems' => count( $value ) >= $limit,
-			'maxItems' => count( $value ) <= $limit,
-			'contains' => (bool)array_filter( $value, $this->part( 'contains' )->holds( ... ) ),
-			default => true,
-		};
-	}
-
-	private function part( string|int ...$keys ): self {
-		$schema = $this->schema;
-		foreach ( $keys as $key ) {
-			$schema = $schema[$key] ?? [];
-		}
-		return new self( $schema, "$this->location/" . implode( '/', $keys ), $this->advice );
+		return [ 'x-location' => $location, 'description' => $advice, 'x-json' => $json ] + $schema;
 	}
 }

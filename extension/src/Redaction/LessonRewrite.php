@@ -10,6 +10,7 @@ use S3ResearchMemory\Model\Digest;
 use S3ResearchMemory\Model\Lesson;
 use S3ResearchMemory\Model\Refusal;
 use S3ResearchMemory\Model\Schema;
+use S3ResearchMemory\Model\Walk;
 use S3ResearchMemory\Rules\Shape;
 use S3ResearchMemory\Rules\Validity;
 
@@ -43,25 +44,20 @@ final class LessonRewrite {
 		if ( $new->equals( $old ) ) {
 			return $text;
 		}
-		if ( !Validity::problems( $old, $old->id() )->valid() ) {
-			Refusal::throwIfAny( Validity::problems( $new, $new->id() ) );
+		if ( !Validity::problems( $old, $old->id(), Schema::lenient() )->valid() ) {
+			Refusal::throwIfAny( Validity::problems( $new, $new->id(), Schema::lenient() ) );
 		}
 		return PageWriter::write( $new );
 	}
 
 	private function erased( Lesson $lesson ): Lesson {
-		return Lesson::fromArray( $this->value( $lesson->toArray(), Schema::root() ) );
+		return Lesson::fromArray( Walk::map( $lesson->toArray(), Schema::root(), $this->value( ... ) ) );
 	}
 
 	private function value( string|array $value, array $rule ): string|array {
-		if ( is_array( $value ) ) {
-			foreach ( $value as $key => $part ) {
-				$value[$key] = $this->value( $part, $rule['items'] ?? $rule['properties'][$key] );
-			}
-			return $value;
-		}
 		$pattern = $rule['pattern'] ?? '';
 		return match ( true ) {
+			is_array( $value ) => $value,
 			$pattern === Schema::definition( 'lesson_id' )['pattern'] => $this->leak->newName( $value ),
 			$pattern === Schema::definition( 'sha256' )['pattern']
 				=> $this->digests[$value] ?? ( $this->leak->isIn( $value ) ? str_repeat( '0', 64 ) : $value ),

@@ -8,72 +8,82 @@ use Generator;
 use S3ResearchMemory\Model\Path;
 use S3ResearchMemory\Model\Problem;
 use S3ResearchMemory\Model\Time;
+use S3ResearchMemory\Model\Walk;
 
 /**
- * Checks normalised values against the keywords that the Lesson schema uses.
+ * Checks normalised values against the keywords that the Lesson schema and packs use.
  * Empty text counts as absent, which a general JSON Schema validator cannot be told.
  */
 final class Shape {
 
 	private const WEB_ADDRESS = '~^https?://[^\s\p{Z}/?#@:\\\\][^\s\p{Z}/?#@\\\\]*+(?:[/?#][^\s\p{Z}]*+)?$~iuD';
+	/** In the order of checking: a value is told its first fault only. */
+	private const PROBLEM_OF_KEYWORD = [
+		'maxLength' => 'too-long', 'minLength' => 'too-short', 'enum' => 'choice', 'pattern' => 'pattern',
+		'x-one-line' => 'one-line', 'format' => 'url',
+		'maxItems' => 'too-many', 'minItems' => 'missing', 'uniqueItems' => 'repeated',
+	];
 
 	/** @return Generator<Problem> */
 	public static function problems( mixed $value, array $rule, string $path = '' ): Generator {
-		if ( $rule['type'] === 'string' && is_string( $value ) ) {
-			$problem = self::ofText( $value, $rule, $path );
-			yield from $problem ? [ $problem ] : [];
-		} elseif ( $rule['type'] === 'array' && is_array( $value ) && array_is_list( $value ) ) {
-			yield from self::ofList( $value, $rule, $path );
-		} elseif ( $rule['type'] === 'object' && is_array( $value ) ) {
-			yield from self::ofObject( $value, $rule, $path );
-		} else {
-			yield new Problem( 'type', $path, [ $rule['type'] ] );
-		}
+		$problems = [];
+		$check = static function ( mixed $value, array $rule, array $steps, bool $required ) use ( &$problems ) {
+			$isMember = count( $steps ) > 1 && is_string( end( $steps ) );
+			if ( $isMember && ( $value ?? '' ) === '' ) {
+				array_push( $problems, ...( $required ? [ new Problem( 'missing', Path::of( $steps ) ) ] : [] ) );
+				return null;
+			}
+			$problem = self::firstFault( $value, $rule, $steps );
+			array_push( $problems, ...match ( true ) {
+				$problem !== null => [ $problem ],
+				$rule['type'] === 'object' => Path::unknownMembers( $value, $rule['properties'], Path::of( $steps ) ),
+				default => [],
+			} );
+			return in_array( $problem?->name, [ 'type', 'too-many' ], true ) ? null : $value;
+		};
+		Walk::map( $value, $rule, $check, [ $path ] );
+		yield from $problems;
 	}
 
-	private static function ofObject( array $value, array $rule, string $path ): Generator {
-		yield from Path::unknownMembers( $value, $rule['properties'], $path );
-		foreach ( $rule['properties'] as $name => $memberRule ) {
-			if ( ( $value[$name] ?? '' ) !== '' ) {
-				yield from self::problems( $value[$name], $memberRule, Path::member( $path, $name ) );
-			} elseif ( in_array( $name, $rule['required'], true ) ) {
-				yield new Problem( 'missing', Path::member( $path, $name ) );
+	/** Whether a value of the right type meets one keyword. One that this class does not know is met. */
+	public static function meets( string|array $value, string $keyword, mixed $limit ): bool {
+		return match ( $keyword ) {
+			'maxLength' => mb_strlen( $value ) <= $limit,
+			'minLength' => mb_strlen( $value ) >= $limit,
+			'const' => $value === $limit,
+			'enum' => in_array( $value, $limit, true ),
+			'pattern' => preg_match( self::regex( $limit ), $value ) === 1,
+			'x-one-line' => !str_contains( $value, "\n" ),
+			'format' => $limit === 'uri'
+				? preg_match( self::WEB_ADDRESS, $value ) === 1
+				: Time::parse( $value ) !== null,
+			'maxItems' => count( $value ) <= $limit,
+			'minItems' => count( $value ) >= $limit,
+			'uniqueItems' => count( array_unique( array_map( 'json_encode', $value ) ) ) === count( $value ),
+			default => true,
+		};
+	}
+
+	public static function regex( string $pattern ): string {
+		return "\x01$pattern\x01uD";
+	}
+
+	private static function firstFault( mixed $value, array $rule, array $steps ): ?Problem {
+		if ( !Walk::hasType( $value, $rule['type'] ) ) {
+			return new Problem( 'type', Path::of( $steps ), [ $rule['type'] ] );
+		}
+		$rule += $value === '' ? [ 'minLength' => 1 ] : [];
+		foreach ( array_intersect_key( self::PROBLEM_OF_KEYWORD, $rule ) as $keyword => $name ) {
+			$limit = $rule[$keyword];
+			if ( !self::meets( $value, $keyword, $limit ) ) {
+				return new Problem( $limit === 'date-time' ? 'time' : $name, Path::of( $steps ), match ( $keyword ) {
+					'maxLength' => [ $limit, mb_strlen( $value ) ],
+					'enum' => [ implode( ', ', $limit ) ],
+					'minLength', 'pattern', 'maxItems' => [ $limit ],
+					default => [],
+				} );
 			}
 		}
-	}
-
-	private static function ofList( array $items, array $rule, string $path ): Generator {
-		if ( count( $items ) > ( $rule['maxItems'] ?? INF ) ) {
-			yield new Problem( 'too-many', $path, [ $rule['maxItems'] ] );
-			return;
-		}
-		if ( count( $items ) < ( $rule['minItems'] ?? 0 ) ) {
-			yield new Problem( 'missing', $path );
-		}
-		$distinct = isset( $rule['uniqueItems'] ) ? array_unique( array_map( 'json_encode', $items ) ) : $items;
-		if ( count( $distinct ) < count( $items ) ) {
-			yield new Problem( 'repeated', $path );
-		}
-		foreach ( $items as $index => $item ) {
-			yield from self::problems( $item, $rule['items'], Path::item( $path, $index ) );
-		}
-	}
-
-	private static function ofText( string $text, array $rule, string $path ): ?Problem {
-		$length = mb_strlen( $text );
-		$format = $rule['format'] ?? '';
-		return match ( true ) {
-			$length > ( $rule['maxLength'] ?? INF )
-				=> new Problem( 'too-long', $path, [ $rule['maxLength'], $length ] ),
-			$length < ( $rule['minLength'] ?? 1 ) => new Problem( 'too-short', $path, [ $rule['minLength'] ?? 1 ] ),
-			isset( $rule['enum'] ) && !in_array( $text, $rule['enum'], true )
-				=> new Problem( 'choice', $path, [ implode( ', ', $rule['enum'] ) ] ),
-			isset( $rule['pattern'] ) && !preg_match( "/{$rule['pattern']}/D", $text )
-				=> new Problem( 'pattern', $path, [ $rule['pattern'] ] ),
-			isset( $rule['x-one-line'] ) && str_contains( $text, "\n" ) => new Problem( 'one-line', $path ),
-			$format === 'uri' && !preg_match( self::WEB_ADDRESS, $text ) => new Problem( 'url', $path ),
-			$format === 'date-time' && Time::parse( $text ) === null => new Problem( 'time', $path ),
-			default => null,
-		};
+		return null;
 	}
 }

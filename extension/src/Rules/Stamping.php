@@ -75,8 +75,9 @@ final class Stamping {
 
 	private function receipts( Lesson $lesson ): array {
 		$receipts = $lesson->verifications;
+		$serverSet = array_flip( Schema::lists()['verifications']['x-server-set'] );
 		foreach ( $receipts as $index => $receipt ) {
-			if ( in_array( '', $receipt, true ) ) {
+			if ( in_array( '', array_intersect_key( $receipt, $serverSet ), true ) ) {
 				$receipts[$index] = self::fill( $receipt, [
 					'verification_id' => self::entryId( 'vf', $receipt, array_column( $receipts, 'verification_id' ) ),
 					'evidence_digest' => Digest::ofEvidence( $lesson->evidence( $receipt['evidence_id'] ) ?? [] ),

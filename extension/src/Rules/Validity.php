@@ -13,16 +13,9 @@ use S3ResearchMemory\Model\Schema;
 /** The rules that one revision must meet by itself, whoever made it. */
 final class Validity {
 
-	/** The members that tell the entries of each list apart. */
-	private const IDENTITY = [
-		'citations' => [ 'evidence_id' ],
-		'verifications' => [ 'verification_id' ],
-		'relations' => [ 'relation', 'to_lesson' ],
-	];
-
 	/** @return Generator<Problem> */
-	public static function problems( Lesson $lesson, string $pageId ): Generator {
-		yield from Shape::problems( $lesson->toArray(), Schema::root() );
+	public static function problems( Lesson $lesson, string $pageId, ?array $rules = null ): Generator {
+		yield from Shape::problems( $lesson->toArray(), $rules ?? Schema::root() );
 		if ( $lesson->id() !== '' && $lesson->id() !== $pageId ) {
 			yield new Problem( 'other-page', 'id' );
 		}
@@ -51,10 +44,10 @@ final class Validity {
 
 	private static function repeats( Lesson $lesson ): Generator {
 		foreach ( $lesson->lists() as $list => $entries ) {
-			$members = self::IDENTITY[$list];
+			$members = Schema::lists()[$list]['x-identity'];
 			$seen = [];
 			foreach ( $entries as $index => $entry ) {
-				$identity = implode( "\n", array_intersect_key( $entry, array_flip( $members ) ) );
+				$identity = Schema::identity( $list, $entry );
 				if ( isset( $seen[$identity] ) ) {
 					yield new Problem( 'repeated', Path::item( $list, $index, end( $members ) ) );
 				}

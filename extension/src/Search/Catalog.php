@@ -41,8 +41,9 @@ final class Catalog {
 	public function neighbours( Lesson $lesson ): array {
 		$titles = $this->titles( array_column( $lesson->relations, 'to_lesson' ) );
 		$neighbours = [];
-		foreach ( $lesson->relations as [ 'to_lesson' => $id, 'relation' => $relation, 'note' => $note ] ) {
-			$neighbours[] = new Neighbour( $id, $titles[$id] ?? null, $relation, false, $note );
+		foreach ( $lesson->relations as $entry ) {
+			[ 'to_lesson' => $id, 'relation' => $relation, 'note' => $note ] = $entry;
+			$neighbours[] = new Neighbour( $id, $titles[$id] ?? null, $relation, false, $note, $entry );
 		}
 		$rows = $this->from( 's3rm_relation' )->select( [ 'sr_from', 'sr_relation', 'sr_note', 'sl_title' ] )
 			->join( 's3rm_lesson', null, 'sl_id = sr_from' )->where( [ 'sr_to' => $lesson->id() ] )

@@ -34,7 +34,7 @@ final class ChangeLog {
 			->set( [ 'sn_value' => new RawSQLValue( 'sn_value + 1' ) ] )
 			->caller( __METHOD__ )->execute();
 		$number = $db->newSelectQueryBuilder()->select( 'sn_value' )->from( 's3rm_counter' )
-			->caller( __METHOD__ )->fetchField();
+			->where( [ 'sn_id' => 1 ] )->caller( __METHOD__ )->fetchField();
 		$db->newInsertQueryBuilder()->insertInto( 's3rm_change' )
 			->row( [ 'sc_number' => $number, 'sc_nonce' => bin2hex( random_bytes( 6 ) ), 'sc_lesson' => $lessonId ] )
 			->caller( __METHOD__ )->execute();

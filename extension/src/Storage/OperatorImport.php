@@ -65,18 +65,19 @@ final class OperatorImport {
 	}
 
 	/** @throws Refusal */
-	public function save( Lesson $lesson, UserIdentity $importer ): RevisionRecord {
+	public function save( Lesson $lesson, UserIdentity $importer, bool $restoring = false ): RevisionRecord {
 		// Also keeps a bad ID from reaching MediaWiki as a title.
-		$this->check( $lesson, $importer );
+		$this->check( $lesson, $importer, $restoring );
 		return $this->intent->asOperatorImport( fn () => $this->saver->finish(
 			$this->saver->begin( $lesson->id(), $importer ), $lesson, self::SUMMARY, EDIT_NEW | EDIT_SUPPRESS_RC
-		) );
+		), $restoring );
 	}
 
 	/** @throws Refusal */
-	public function check( Lesson $lesson, UserIdentity $importer ): void {
+	public function check( Lesson $lesson, UserIdentity $importer, bool $restoring = false ): void {
 		$this->intent->asOperatorImport(
-			fn () => $this->gate->judge( $lesson->id(), null, PageWriter::write( $lesson ), $importer, self::SUMMARY )
+			fn () => $this->gate->judge( $lesson->id(), null, PageWriter::write( $lesson ), $importer, self::SUMMARY ),
+			$restoring
 		);
 	}
 

@@ -54,6 +54,7 @@ final class EvidenceList {
 			. Html::rawElement( 'div', [ 'class' => 's3rm-citation' ], Prose::html( $evidence['citation'] ) )
 			. ( $url === '' ? '' : $source )
 			. ( $evidence['note'] === '' ? '' : Prose::html( $evidence['note'] ) )
+			. $this->ui->additions( 'citations', $evidence )
 			. $this->receipts->of( $evidence ) . $this->footer( $evidence )
 		);
 	}

@@ -97,7 +97,7 @@ final class LessonPage {
 	}
 
 	private function story(): string {
-		$fields = array_diff( Schema::coreFields(), self::LEAD );
+		$fields = array_diff( array_keys( Schema::writable( Schema::root() ) ), self::LEAD );
 		$html = implode( '', array_map( fn ( string $name ) => $this->field( $name, 'h3' ), $fields ) );
 		return $html === '' ? '' : Html::rawElement(
 			'section', [ 'class' => 's3rm-story' ], $this->ui->element( 'h2', [], 'section-story' ) . $html
@@ -106,10 +106,10 @@ final class LessonPage {
 
 	private function field( string $name, string $heading ): string {
 		$text = $this->lesson->fields[$name];
-		return $text === '' ? '' : Html::rawElement(
+		return !Ui::isGiven( $text ) ? '' : Html::rawElement(
 			'div',
 			[ 'class' => 's3rm-field', 'data-field' => $name ],
-			Html::element( $heading, [], $this->ui->label( $name ) ) . Prose::html( $text )
+			Html::element( $heading, [], $this->ui->label( $name ) ) . Ui::value( $text )
 		);
 	}
 

@@ -7,13 +7,17 @@ namespace S3ResearchMemory\View;
 /** A relation, as seen from one of its ends. */
 final class Neighbour {
 
-	/** @param string|null $title Null when the other Lesson is missing */
+	/**
+	 * @param string|null $title Null when the other Lesson is missing
+	 * @param array $entry The whole relation, if it is the Lesson's own
+	 */
 	public function __construct(
 		public readonly string $id,
 		public readonly ?string $title,
 		public readonly string $relation,
 		public readonly bool $incoming,
-		public readonly string $note
+		public readonly string $note,
+		public readonly array $entry = []
 	) {
 	}
 

@@ -82,7 +82,8 @@ final class ReadableDiff extends SlotDiffRenderer {
 		$text = '';
 		foreach ( $values as $name => $value ) {
 			$value = match ( true ) {
-				is_array( $value ) => $this->ui->labels( array_intersect( $value, $rules[$name]['items']['enum'] ) ),
+				$name === 'claim_fields' => $this->ui->labels( $value ),
+				is_array( $value ) => implode( ', ', $value ),
 				in_array( $value, $rules[$name]['enum'] ?? [], true ) => $this->ui->choice( $name, $value ),
 				default => $value,
 			};

@@ -7,6 +7,7 @@ namespace S3ResearchMemory\View;
 use MediaWiki\Html\Html;
 use S3ResearchMemory\Model\Digest;
 use S3ResearchMemory\Model\Lesson;
+use S3ResearchMemory\Model\Schema;
 
 /** A Lesson's verifications, read-only. */
 final class ReceiptList {
@@ -55,7 +56,8 @@ final class ReceiptList {
 		$details = [
 			'claim_fields' => $this->ui->labels( $receipt['claim_fields'] ),
 			'verification_basis' => $this->ui->choice( 'verification_basis', $receipt['verification_basis'] ),
-		] + array_intersect_key( $receipt, array_flip( self::DETAILS ) );
+		] + array_intersect_key( $receipt, array_flip( self::DETAILS ) )
+			+ Schema::additions( 'verifications', $receipt );
 		$stale = match ( true ) {
 			$receipt['evidence_digest'] !== Digest::ofEvidence( $evidence ) => 'evidence-changed-since',
 			$this->predatesText( $receipt ) => 'changed-since',
@@ -66,6 +68,6 @@ final class ReceiptList {
 			Html::element( 'span', [], $receipt['verified_by'] ),
 			$this->ui->date( $receipt['verified_at'] ),
 			$stale ? $this->ui->element( 'span', [ 'class' => 's3rm-stale' ], $stale ) : '',
-		] ) . $this->ui->definitions( array_filter( $details, 'strlen' ) ) );
+		] ) . $this->ui->definitions( array_filter( $details, Ui::isGiven( ... ) ) ) );
 	}
 }

@@ -43,6 +43,7 @@ final class RelationList {
 				? $this->ui->element( 'span', [ 'class' => 's3rm-missing' ], 'missing-lesson', $other->id )
 				: Ui::lessonLink( $other->id, $other->title ) )
 			. ( $other->note === '' ? '' : Prose::html( $other->note ) )
+			. $this->ui->additions( 'relations', $other->entry )
 		);
 	}
 }

@@ -8,6 +8,7 @@ use MediaWiki\Context\IContextSource;
 use MediaWiki\Html\Html;
 use MediaWiki\SpecialPage\SpecialPage;
 use MediaWiki\Title\Title;
+use S3ResearchMemory\Model\Schema;
 use S3ResearchMemory\Model\Time;
 
 /** The small pieces that every Lesson screen is made of, in the reader's language. */
@@ -32,12 +33,13 @@ final class Ui {
 	}
 
 	public function label( string $field ): string {
-		return $this->text( 'field-' . strtr( $field, '_', '-' ) );
+		return $this->choice( 'field', $field );
 	}
 
-	/** What to call one value of an enumerated field. */
+	/** What to call one value of an enumerated field; until it has a message, the value itself. */
 	public function choice( string $field, string $value ): string {
-		return $this->text( strtr( "$field-$value", '_', '-' ) );
+		$key = strtr( "$field-$value", '_', '-' );
+		return $this->context->msg( "s3rm-$key" )->exists() ? $this->text( $key ) : $value;
 	}
 
 	/** @param string[] $fields */
@@ -60,13 +62,27 @@ final class Ui {
 		return Html::element( 'time', [ 'datetime' => $time, 'title' => $time ], $date );
 	}
 
-	/** @param array<string,string> $texts By field */
+	/** @param array<string,string|string[]> $texts By field */
 	public function definitions( array $texts, string $class = '' ): string {
 		$rows = '';
 		foreach ( $texts as $name => $text ) {
-			$rows .= Html::element( 'dt', [], $this->label( $name ) ) . '<dd>' . Prose::html( $text ) . '</dd>';
+			$rows .= Html::element( 'dt', [], $this->label( $name ) ) . '<dd>' . self::value( $text ) . '</dd>';
 		}
 		return Html::rawElement( 'dl', [ 'class' => $class ?: null ], $rows );
+	}
+
+	/** The members of an entry that no card has a place of its own for. */
+	public function additions( string $list, array $entry ): string {
+		$given = array_filter( Schema::additions( $list, $entry ), self::isGiven( ... ) );
+		return $given ? $this->definitions( $given ) : '';
+	}
+
+	public static function isGiven( string|array $value ): bool {
+		return $value !== '' && $value !== [];
+	}
+
+	public static function value( string|array $value ): string {
+		return Prose::html( implode( "\n", (array)$value ) );
 	}
 
 	public function link( string $url, string $key, string $class = '' ): string {

@@ -1,7 +1,9 @@
--- Every table is derived from pages and revisions; maintenance/rebuildDerived.php refills them.
+-- Every table is derived from pages and revisions; after any change to this file, the wiki's
+-- update makes them anew. Storage\DerivedTables adapts the types to SQLite. Give a new column a
+-- default, for rows that are copied from an earlier release.
 
 -- One row for each page in the namespace; only the first three columns are set for an unsound one.
-CREATE TABLE IF NOT EXISTS /*_*/s3rm_lesson (
+CREATE TABLE /*_*/s3rm_lesson (
 	sl_id VARBINARY(255) NOT NULL,
 	sl_revision BIGINT UNSIGNED NOT NULL,
 	sl_sound TINYINT UNSIGNED NOT NULL,
@@ -13,42 +15,42 @@ CREATE TABLE IF NOT EXISTS /*_*/s3rm_lesson (
 	sl_evidence_count BIGINT UNSIGNED NOT NULL,
 	sl_contradicted TINYINT UNSIGNED NOT NULL,
 	sl_unbacked TINYINT UNSIGNED NOT NULL,
-	PRIMARY KEY (sl_id),
-	INDEX sl_updated (sl_updated, sl_revision)
+	PRIMARY KEY (sl_id)
 ) /*$wgDBTableOptions*/;
+CREATE INDEX sl_updated ON /*_*/s3rm_lesson (sl_updated, sl_revision);
 
 -- The relations of sound Lessons.
-CREATE TABLE IF NOT EXISTS /*_*/s3rm_relation (
+CREATE TABLE /*_*/s3rm_relation (
 	sr_from VARBINARY(255) NOT NULL,
 	sr_relation VARBINARY(32) NOT NULL,
 	sr_to VARBINARY(255) NOT NULL,
 	sr_note VARBINARY(4000) NOT NULL,
-	PRIMARY KEY (sr_from, sr_relation, sr_to),
-	INDEX sr_to (sr_to)
+	PRIMARY KEY (sr_from, sr_relation, sr_to)
 ) /*$wgDBTableOptions*/;
+CREATE INDEX sr_to ON /*_*/s3rm_relation (sr_to);
 
 -- Where each operation record is.
-CREATE TABLE IF NOT EXISTS /*_*/s3rm_operation (
+CREATE TABLE /*_*/s3rm_operation (
 	so_operation VARBINARY(128) NOT NULL,
 	so_lesson VARBINARY(255) NOT NULL,
 	so_unnamed TINYINT UNSIGNED NOT NULL,
 	so_kind VARBINARY(3) NOT NULL,
 	so_digest VARBINARY(22) NOT NULL,
 	so_revision BIGINT UNSIGNED NOT NULL,
-	PRIMARY KEY (so_operation, so_lesson),
-	INDEX so_lesson (so_lesson)
+	PRIMARY KEY (so_operation, so_lesson)
 ) /*$wgDBTableOptions*/;
+CREATE INDEX so_lesson ON /*_*/s3rm_operation (so_lesson);
 
 -- The change feed.
-CREATE TABLE IF NOT EXISTS /*_*/s3rm_change (
+CREATE TABLE /*_*/s3rm_change (
 	sc_number BIGINT UNSIGNED NOT NULL,
 	sc_nonce VARBINARY(12) NOT NULL,
 	sc_lesson VARBINARY(255) NOT NULL,
 	PRIMARY KEY (sc_number)
 ) /*$wgDBTableOptions*/;
 
--- The last number given to a change.
-CREATE TABLE IF NOT EXISTS /*_*/s3rm_counter (
+-- Row 1 is the last number given to a change, and row 2 the checksum of the tables' definition.
+CREATE TABLE /*_*/s3rm_counter (
 	sn_id TINYINT UNSIGNED NOT NULL,
 	sn_value BIGINT UNSIGNED NOT NULL,
 	PRIMARY KEY (sn_id)
