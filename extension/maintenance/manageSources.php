@@ -66,7 +66,7 @@ final class ManageSources extends Maintenance {
 	private function check(): iterable {
 		foreach ( EveryLesson::in( $this->getServiceContainer()->get( 'S3RM.LessonStore' ) ) as $stored ) {
 			foreach ( $stored->lesson->citations ?? [] as $evidence ) {
-				$integrity = Integrity::of( $this->sources, $stored->lesson, $evidence );
+				$integrity = Integrity::of( $this->sources, $stored->lesson, $evidence, withBytes: false );
 				if ( $integrity->path !== null ) {
 					yield [ 'lesson_id' => $stored->id, 'evidence_id' => $evidence['evidence_id'] ]
 						+ $integrity->toArray();
