@@ -8,7 +8,42 @@ from importlib.util import find_spec, spec_from_loader
 from types import ModuleType
 
 # Old module: new module. A package takes along the modules in it that have no row of their own.
-MODULES: dict[str, str] = {}
+MODULES: dict[str, str] = {
+    "s3rm.admin.accounts": "s3rm.admin.instance.accounts",
+    "s3rm.admin.bootstrap": "s3rm.admin.running.bootstrap",
+    "s3rm.admin.checkup": "s3rm.admin.running.checkup",
+    "s3rm.admin.credentials": "s3rm.admin.instance.credentials",
+    "s3rm.admin.database": "s3rm.admin.instance.database",
+    "s3rm.admin.demo": "s3rm.admin.exchange.demo",
+    "s3rm.admin.embedded": "s3rm.admin.running.embedded",
+    "s3rm.admin.embedding_model": "s3rm.admin.models.embedding_model",
+    "s3rm.admin.exporting": "s3rm.admin.exchange.exporting",
+    "s3rm.admin.formulas": "s3rm.admin.exchange.formulas",
+    "s3rm.admin.gguf_export": "s3rm.admin.models.gguf_export",
+    "s3rm.admin.importing": "s3rm.admin.exchange.importing",
+    "s3rm.admin.installation": "s3rm.admin.instance.installation",
+    "s3rm.admin.integrity": "s3rm.admin.history.integrity",
+    "s3rm.admin.lab": "s3rm.admin.instance.lab",
+    "s3rm.admin.managed_pages": "s3rm.admin.pages.managed_pages",
+    "s3rm.admin.mediawiki": "s3rm.admin.system.mediawiki",
+    "s3rm.admin.optional_extensions": "s3rm.admin.instance.optional_extensions",
+    "s3rm.admin.php": "s3rm.admin.system.php",
+    "s3rm.admin.private_files": "s3rm.admin.system.private_files",
+    "s3rm.admin.probes": "s3rm.admin.system.probes",
+    "s3rm.admin.programs": "s3rm.admin.system.programs",
+    "s3rm.admin.services": "s3rm.admin.running.services",
+    "s3rm.admin.streaming": "s3rm.admin.instance.streaming",
+    "s3rm.admin.supervisor": "s3rm.admin.system.supervisor",
+    "s3rm.admin.wiki_schema": "s3rm.admin.instance.wiki_schema",
+    "s3rm.admin.wiki_settings": "s3rm.admin.instance.wiki_settings",
+    "s3rm.server.access": "s3rm.web.access",
+    "s3rm.server.admission": "s3rm.web.admission",
+    "s3rm.server.bodies": "s3rm.web.bodies",
+    "s3rm.server.guard": "s3rm.web.guard",
+    "s3rm.server.logs": "s3rm.web.logs",
+    "s3rm.server.metrics": "s3rm.web.metrics",
+    "s3rm.server.settings": "s3rm.web.settings",
+}
 
 # Old `module.name`: new `module.name`, for a name that did not stay or move with its module.
 NAMES: dict[str, str] = {}

@@ -5,7 +5,9 @@ declare( strict_types = 1 );
 // English in every language, so that an address works on any wiki.
 $specialPageAliases = [
 	'en' => [
+		'CiteLesson' => [ 'CiteLesson' ],
 		'EditLesson' => [ 'EditLesson', 'NewLesson' ],
 		'Lessons' => [ 'Lessons' ],
 	],
+	'ko' => [ 'CiteLesson' => [ 'CiteLesson', '메모인용' ] ],
 ];

@@ -9,7 +9,7 @@ use MediaWiki\Maintenance\Maintenance;
 use S3ResearchMemory\Exchange\FinishImportJob;
 use S3ResearchMemory\Exchange\JsonLines;
 use S3ResearchMemory\Exchange\LineImport;
-use S3ResearchMemory\Storage\OperatorImport;
+use S3ResearchMemory\Gate\OperatorImport;
 use S3ResearchMemory\Storage\WriteLock;
 
 final class ImportLessons extends Maintenance {

@@ -8,11 +8,11 @@ use MediaWiki\Deferred\DeferredUpdates;
 use MediaWiki\Maintenance\Maintenance;
 use S3ResearchMemory\Exchange\EveryLesson;
 use S3ResearchMemory\Exchange\JsonLines;
+use S3ResearchMemory\Gate\OperatorImport;
 use S3ResearchMemory\Gate\RefusalMessage;
 use S3ResearchMemory\Model\Refusal;
 use S3ResearchMemory\Sources\Integrity;
 use S3ResearchMemory\Sources\SourceStore;
-use S3ResearchMemory\Storage\OperatorImport;
 use S3ResearchMemory\Storage\WriteLock;
 
 final class ManageSources extends Maintenance {

@@ -9,12 +9,12 @@ use MediaWiki\Maintenance\Maintenance;
 use MediaWiki\Revision\RevisionRecord;
 use MediaWiki\Title\Title;
 use MediaWiki\User\User;
+use S3ResearchMemory\Gate\PageSaver;
 use S3ResearchMemory\Gate\RefusalMessage;
 use S3ResearchMemory\Integrity\Undoing;
 use S3ResearchMemory\Model\Refusal;
 use S3ResearchMemory\Model\Time;
 use S3ResearchMemory\Storage\HistoryStep;
-use S3ResearchMemory\Storage\PageSaver;
 use S3ResearchMemory\Storage\WriteLock;
 use Wikimedia\Rdbms\IDBAccessObject;
 

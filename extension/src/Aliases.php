@@ -9,6 +9,24 @@ final class Aliases {
 
 	/** Old class => new class. */
 	private const MOVED = [
+		Api\LessonLock::class => Gate\LessonLock::class,
+		Api\OperationRunner::class => Gate\OperationRunner::class,
+		Forms\Conflict::class => Ui\Conflict::class,
+		Forms\Editor::class => Ui\Editor::class,
+		Forms\Feedback::class => Ui\Feedback::class,
+		Forms\Fields::class => Ui\Fields::class,
+		Forms\Submission::class => Ui\Submission::class,
+		Forms\Typed::class => Ui\Typed::class,
+		Search\Catalog::class => Storage\Catalog::class,
+		Sources\DownloadHandler::class => Api\DownloadHandler::class,
+		Sources\EvidenceHandler::class => Api\EvidenceHandler::class,
+		Storage\OperatorImport::class => Gate\OperatorImport::class,
+		Storage\PageSaver::class => Gate\PageSaver::class,
+		Storage\StoredLesson::class => Model\StoredLesson::class,
+		View\Neighbour::class => Model\Neighbour::class,
+		View\Prose::class => Ui\Prose::class,
+		View\ReceiptList::class => Ui\ReceiptList::class,
+		View\Ui::class => Ui\Ui::class,
 	];
 
 	/**

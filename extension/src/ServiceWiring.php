@@ -7,6 +7,7 @@ namespace S3ResearchMemory;
 use MediaWiki\MediaWikiServices as Services;
 
 return [
+	'S3RM.Catalog' => static fn ( Services $s ) => new Storage\Catalog( $s->getConnectionProvider() ),
 	'S3RM.ChangeFeed' => static fn ( Services $s ) => new Api\ChangeFeed(
 		$s->get( 'S3RM.ChangeLog' ), $s->get( 'S3RM.LessonStore' )
 	),
@@ -17,6 +18,14 @@ return [
 		$s->get( 'S3RM.Projector' ),
 		$s->get( 'S3RM.Losses' )
 	),
+	'S3RM.Editor' => static fn ( Services $s ) => new Ui\Editor(
+		$s->get( 'S3RM.LessonStore' ), $s->get( 'S3RM.Revisions' ), $s->getContentLanguage()
+	),
+	'S3RM.Finder' => static fn ( Services $s ) => new Search\Finder(
+		new Search\AdapterRanking( $s->getHttpRequestFactory(), $s->getMainConfig()->get( 'S3RMAdapterUrl' ) ),
+		$s->get( 'S3RM.Catalog' ),
+		$s->get( 'S3RM.LessonStore' )
+	),
 	'S3RM.HistoryLog' => static fn ( Services $s ) => new Storage\HistoryLog( $s->getConnectionProvider() ),
 	'S3RM.HistoryWalk' => static fn ( Services $s ) => new Storage\HistoryWalk(
 		$s->get( 'S3RM.Revisions' ), new Signing\Seal( $s->get( 'S3RM.Keys' ) )
@@ -24,26 +33,38 @@ return [
 	'S3RM.Keys' => static fn ( Services $s ) => new Signing\Keys(
 		$s->getMainConfig()->get( 'S3RMRevisionKey' ), $s->getMainConfig()->get( 'S3RMRetiredRevisionKeys' )
 	),
+	'S3RM.Ledger' => static fn ( Services $s ) => new Exchange\Ledger(
+		$s->getConnectionProvider(), $s->getRevisionStore()
+	),
 	'S3RM.LessonStore' => static fn ( Services $s ) => new Storage\LessonStore(
 		$s->getConnectionProvider(), $s->get( 'S3RM.Revisions' ), $s->get( 'S3RM.HistoryWalk' )
 	),
 	'S3RM.LessonTables' => static fn ( Services $s ) => new Storage\LessonTables( $s->getConnectionProvider() ),
+	'S3RM.LineImport' => static fn ( Services $s ) => new Exchange\LineImport(
+		$s->get( 'S3RM.OperatorImport' ),
+		$s->get( 'S3RM.LessonStore' ),
+		$s->get( 'S3RM.Revisions' ),
+		$s->get( 'S3RM.SourceStore' )
+	),
 	'S3RM.Losses' => static fn ( Services $s ) => new Storage\Losses(
 		$s->getConnectionProvider(), $s->get( 'S3RM.HistoryLog' )
 	),
 	'S3RM.OperationLog' => static fn ( Services $s ) => new Storage\OperationLog( $s->getConnectionProvider() ),
-	'S3RM.OperationRunner' => static fn ( Services $s ) => new Api\OperationRunner(
-		new Api\LessonLock( $s->getConnectionProvider() ),
+	'S3RM.OperationRunner' => static fn ( Services $s ) => new Gate\OperationRunner(
+		new Gate\LessonLock( $s->getConnectionProvider() ),
 		$s->get( 'S3RM.OperationLog' ),
 		$s->get( 'S3RM.Revisions' ),
 		$s->get( 'S3RM.LessonStore' ),
 		$s->get( 'S3RM.PageSaver' ),
 		$s->get( 'S3RM.SaveIntent' )
 	),
-	'S3RM.OperatorImport' => static fn ( Services $s ) => new Storage\OperatorImport(
+	'S3RM.OperatorImport' => static fn ( Services $s ) => new Gate\OperatorImport(
 		$s->get( 'S3RM.SaveIntent' ), $s->get( 'S3RM.SaveGate' ), $s->get( 'S3RM.PageSaver' )
 	),
-	'S3RM.PageSaver' => static fn ( Services $s ) => new Storage\PageSaver( $s->getWikiPageFactory() ),
+	'S3RM.PackStore' => static fn ( Services $s ) => new Packs\PackStore(
+		$s->getConnectionProvider(), $s->get( 'S3RM.Revisions' )
+	),
+	'S3RM.PageSaver' => static fn ( Services $s ) => new Gate\PageSaver( $s->getWikiPageFactory() ),
 	'S3RM.PersonalEdit' => static fn ( Services $s ) => new Gate\PersonalEdit(
 		$s->get( 'S3RM.SaveIntent' ), $s->get( 'S3RM.LessonStore' ), $s->get( 'S3RM.Revisions' )
 	),
@@ -71,4 +92,10 @@ return [
 		$s->getHookContainer()
 	),
 	'S3RM.SaveIntent' => static fn () => new Gate\SaveIntent(),
+	'S3RM.SourceStore' => static fn ( Services $s ) => new Sources\SourceStore(
+		$s->getRepoGroup()->getLocalRepo(),
+		$s->getUrlUtils(),
+		$s->getTempFSFileFactory(),
+		$s->getObjectCacheFactory()->getLocalClusterInstance()
+	),
 ];

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from s3rm.admin.mediawiki import cache_dir
+from s3rm.admin.system.mediawiki import cache_dir
 from s3rm.environment import Environment
 from support.loopback import serving
 

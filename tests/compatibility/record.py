@@ -14,7 +14,8 @@ from aiohttp import web
 
 from compatibility import surface
 from s3rm import bundle
-from s3rm.admin import cli, services
+from s3rm.admin import cli
+from s3rm.admin.running import services
 from s3rm.environment import Environment
 from s3rm.server.process import serve
 from support.github import github_stand_in

@@ -5,9 +5,9 @@ from concurrent.futures import ThreadPoolExecutor, as_completed
 
 import pytest
 
-from s3rm.admin import probes
-from s3rm.server.admission import MAX_BUCKETS, RateLimiter
-from s3rm.server.bodies import MAX_BYTES_HELD
+from s3rm.admin.system import probes
+from s3rm.web.admission import MAX_BUCKETS, RateLimiter
+from s3rm.web.bodies import MAX_BYTES_HELD
 from support.mcp import HTTP, bearer, draft, post_rpc, post_tool
 from support.stack import wait_for
 from support.wiki_proxy import wiki_proxy

@@ -7,7 +7,7 @@ import time
 
 import pytest
 
-from s3rm.admin import services
+from s3rm.admin.running import services
 from support.mcp import HTTP, bearer, draft, post_draft, post_rpc, post_tool, word
 from support.stack import free_ports
 

@@ -8,7 +8,7 @@ import zipfile
 import openpyxl
 import pytest
 
-from s3rm.admin.importing import limits
+from s3rm.admin.exchange.importing import limits
 from support.exchange import Read, json_lines, saved
 
 SHEET = "xl/worksheets/sheet1.xml"

@@ -12,7 +12,7 @@ import openpyxl
 import pytest
 
 from s3rm import bundle
-from s3rm.admin.importing import columns, limits
+from s3rm.admin.exchange.importing import columns, limits
 from support.exchange import SAMPLES, Read, saved
 
 CLEAN = (SAMPLES / "lessons.csv").read_text()

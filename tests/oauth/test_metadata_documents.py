@@ -20,7 +20,7 @@ from s3rm.oauth.documents import MAX_BYTES, MetadataDocuments, is_public_address
 from s3rm.oauth.errors import OAuthError
 from s3rm.oauth.provider import OAuthProvider
 from s3rm.oauth.settings import OAuthSettings
-from s3rm.server.access import ClientAddresses
+from s3rm.web.access import ClientAddresses
 from support.loopback import serving
 from support.mcp import HTTP
 from support.oauth import REDIRECT_URI, OAuthClient

@@ -9,8 +9,8 @@ import sys
 import pytest
 
 from s3rm import bundle
-from s3rm.admin import credentials
-from s3rm.admin.private_files import read_env
+from s3rm.admin.instance import credentials
+from s3rm.admin.system.private_files import read_env
 from support.caddy import program_or_skip
 from support.stack import clean_environment, free_ports, run_s3rm
 

@@ -5,11 +5,11 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from s3rm.admin import credentials, lab
 from s3rm.admin.commands import rotate, token
-from s3rm.admin.installation import Installation
-from s3rm.admin.private_files import read_env, write_private
-from s3rm.server.settings import TOKEN_HASHES_FILE
+from s3rm.admin.instance import credentials, lab
+from s3rm.admin.instance.installation import Installation
+from s3rm.admin.system.private_files import read_env, write_private
+from s3rm.web.settings import TOKEN_HASHES_FILE
 
 RACERS = 8
 

@@ -3,8 +3,8 @@ import os
 
 import pytest
 
-from s3rm.admin import credentials
 from s3rm.admin.backup.tasks import last_backup_file
+from s3rm.admin.instance import credentials
 from support.mcp import connect_blocking, draft
 from support.wiki import Wiki, WikiError
 

@@ -1,7 +1,7 @@
 import pytest
 
-from s3rm.admin import credentials
-from s3rm.admin.private_files import read_env, update_env
+from s3rm.admin.instance import credentials
+from s3rm.admin.system.private_files import read_env, update_env
 from support.stack import run_s3rm
 
 

@@ -9,7 +9,7 @@ import click
 import pytest
 
 from s3rm.admin.backup.snapshot import Snapshot
-from s3rm.admin.installation import Installation
+from s3rm.admin.instance.installation import Installation
 from support.mcp import connect_blocking
 from support.stack import clean_environment
 from support.wiki import Wiki

@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 from s3rm import bundle
-from s3rm.admin.private_files import read_env, update_env
+from s3rm.admin.system.private_files import read_env, update_env
 from support import docker
 from support.caddy import program_or_skip
 from support.stack import DEADLINE_SECONDS, clean_environment

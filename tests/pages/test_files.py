@@ -28,7 +28,7 @@ def rules(owner):
 
 
 def messages(language):
-    return json.loads((ROOT / f"extension/i18n/ui/{language}.json").read_text())
+    return json.loads((ROOT / f"extension/i18n/{language}.json").read_text())
 
 
 @by_template

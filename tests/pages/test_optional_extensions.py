@@ -7,8 +7,8 @@ from pathlib import Path
 
 import pytest
 
-from s3rm.admin.installation import Installation
-from s3rm.admin.optional_extensions import provide
+from s3rm.admin.instance.installation import Installation
+from s3rm.admin.instance.optional_extensions import provide
 from s3rm.environment import SettingError
 
 FORMS, SEMANTIC = "mediawiki/page-forms", "mediawiki/semantic-media-wiki"

@@ -13,9 +13,10 @@ final class MessagesTest extends TestCase {
 
 	private const EXTENSION = __DIR__ . '/../../extension';
 
-	private static function messages( string $folder, string $language ): array {
+	private static function messages( string $language ): array {
 		return array_diff_key(
-			json_decode( file_get_contents( "$folder/$language.json" ), true ), [ '@metadata' => 1 ]
+			json_decode( file_get_contents( self::EXTENSION . "/i18n/$language.json" ), true ),
+			[ '@metadata' => 1 ]
 		);
 	}
 
@@ -25,21 +26,16 @@ final class MessagesTest extends TestCase {
 	}
 
 	public function testEveryMessageIsTranslatedAndDocumented(): void {
-		foreach ( glob( self::EXTENSION . '/i18n/*', GLOB_ONLYDIR ) as $folder ) {
-			$english = self::messages( $folder, 'en' );
-			$this->assertEqualsCanonicalizing( array_keys( $english ), array_keys( self::messages( $folder, 'qqq' ) ) );
-			$this->assertEquals(
-				array_map( self::parameters( ... ), $english ),
-				array_map( self::parameters( ... ), self::messages( $folder, 'ko' ) )
-			);
-		}
+		$english = self::messages( 'en' );
+		$this->assertEqualsCanonicalizing( array_keys( $english ), array_keys( self::messages( 'qqq' ) ) );
+		$this->assertEquals(
+			array_map( self::parameters( ... ), $english ),
+			array_map( self::parameters( ... ), self::messages( 'ko' ) )
+		);
 	}
 
 	public function testEveryProblemHasAMessage(): void {
-		$known = [];
-		foreach ( glob( self::EXTENSION . '/i18n/*', GLOB_ONLYDIR ) as $folder ) {
-			$known += self::messages( $folder, 'en' );
-		}
+		$known = self::messages( 'en' );
 		$files = new RecursiveIteratorIterator( new RecursiveDirectoryIterator( self::EXTENSION ) );
 		foreach ( new RegexIterator( $files, '/\.php$/' ) as $file ) {
 			$source = file_get_contents( (string)$file );

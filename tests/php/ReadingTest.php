@@ -6,7 +6,7 @@ namespace S3ResearchMemory\Tests;
 
 use PHPUnit\Framework\TestCase;
 use S3ResearchMemory\Search\Terms;
-use S3ResearchMemory\View\Prose;
+use S3ResearchMemory\Ui\Prose;
 
 /** How text is shown on a Lesson's page and in a list. */
 final class ReadingTest extends TestCase {

@@ -5,8 +5,8 @@ import click
 import numpy as np
 import pytest
 
-from s3rm.admin import probes
-from s3rm.admin.embedding_model import semantic_settings
+from s3rm.admin.models.embedding_model import semantic_settings
+from s3rm.admin.system import probes
 from s3rm.retrieval.embedding.download import download
 from s3rm.retrieval.embedding.models import CONFIG, WEIGHTS, ModelError
 from support.embedding import SMALL_MODEL, model_folder, small_encoder

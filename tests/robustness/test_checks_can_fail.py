@@ -24,7 +24,7 @@ BREAKAGES = {
         "a stale revision won",
     ),
     "replay": (
-        "extension/src/Api/OperationRunner.php",
+        "extension/src/Gate/OperationRunner.php",
         "$this->replay( $operation ) ?? ",
         "",
         run_model,

@@ -1,8 +1,8 @@
 import errno
 from pathlib import Path
 
-from s3rm.admin.installation import Installation
-from s3rm.admin.private_files import read_env, update_env
+from s3rm.admin.instance.installation import Installation
+from s3rm.admin.system.private_files import read_env, update_env
 
 
 def test_an_update_keeps_the_rest_of_a_file_saved_on_windows(tmp_path):

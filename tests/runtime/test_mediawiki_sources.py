@@ -11,7 +11,7 @@ from types import SimpleNamespace
 import click
 import pytest
 
-from s3rm.admin import mediawiki
+from s3rm.admin.system import mediawiki
 from s3rm.environment import Environment, SettingError
 from support.caddy import program_or_skip
 

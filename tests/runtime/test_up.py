@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from s3rm import bundle
-from s3rm.admin import probes
+from s3rm.admin.system import probes
 from support.mcp import connect_blocking, draft, ids
 from support.stack import clean_environment, free_ports, run_s3rm, wait_for
 

@@ -5,7 +5,8 @@ from urllib.parse import urlsplit
 
 import pytest
 
-from s3rm.admin import credentials, services
+from s3rm.admin.instance import credentials
+from s3rm.admin.running import services
 from support.wiki import Agent, Wiki, WikiError
 
 

@@ -9,7 +9,7 @@ from urllib.parse import urlsplit
 import pytest
 
 from s3rm import bundle
-from s3rm.admin import programs
+from s3rm.admin.system import programs
 from support.stack import Process, clean_environment, free_ports
 
 

@@ -3,9 +3,9 @@
 import json
 from pathlib import Path
 
-from s3rm.admin.importing import files
-from s3rm.admin.importing.entries import Options, Reading
-from s3rm.admin.importing.spool import Spool
+from s3rm.admin.exchange.importing import files
+from s3rm.admin.exchange.importing.entries import Options, Reading
+from s3rm.admin.exchange.importing.spool import Spool
 
 SAMPLES = Path(__file__).parent.parent / "exchange" / "samples"
 

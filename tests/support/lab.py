@@ -10,8 +10,10 @@ import pymysql
 import yaml
 
 from s3rm import bundle
-from s3rm.admin import credentials, lab, probes, services
-from s3rm.admin.private_files import read_env, update_env
+from s3rm.admin.instance import credentials, lab
+from s3rm.admin.running import services
+from s3rm.admin.system import probes
+from s3rm.admin.system.private_files import read_env, update_env
 from support.caddy import caddy, program_or_skip
 from support.stack import S3RM, Deployment, Process, clean_environment, free_ports
 

@@ -4,7 +4,7 @@ import json
 from contextlib import contextmanager
 from types import SimpleNamespace
 
-from s3rm.admin import probes
+from s3rm.admin.system import probes
 from support.caddy import program_or_skip
 from support.stack import Process, free_ports
 

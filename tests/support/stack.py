@@ -14,8 +14,10 @@ from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 from types import SimpleNamespace
 
-from s3rm.admin import credentials, probes, services
-from s3rm.admin.installation import Installation
+from s3rm.admin.instance import credentials
+from s3rm.admin.instance.installation import Installation
+from s3rm.admin.running import services
+from s3rm.admin.system import probes
 
 S3RM = str(Path(sys.executable).with_name("s3rm"))
 DEADLINE_SECONDS = 240

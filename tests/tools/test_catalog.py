@@ -7,8 +7,8 @@ import pytest
 from jsonschema import Draft202012Validator
 
 from s3rm.bundle import ROOT
+from s3rm.json_text import compact
 from s3rm.tools.catalog import INSTRUCTIONS, TOOLS
-from s3rm.tools.output import compact
 
 SNAPSHOTS = ROOT / "schema" / "tools"
 LISTINGS = {tool.name: tool.listing() for tool in TOOLS}

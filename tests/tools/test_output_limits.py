@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from s3rm.json_text import compact
 from s3rm.lesson_schema import CORE_FIELDS, FIELDS
-from s3rm.tools.output import compact
 from support.mcp import HTTP, bearer, connect_blocking, draft, evidence, post_rpc, word
 
 TEXT_FIELDS = CORE_FIELDS[1:-1]

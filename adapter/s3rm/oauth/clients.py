@@ -10,7 +10,7 @@ from s3rm.oauth import redirects
 from s3rm.oauth.documents import MetadataDocuments
 from s3rm.oauth.errors import OAuthError
 from s3rm.oauth.sealing import Seal, base64url
-from s3rm.server.access import matches_hash, sha256_hex
+from s3rm.web.access import matches_hash, sha256_hex
 
 AUTH_METHODS = ("none", "client_secret_post", "client_secret_basic")
 GRANT_TYPES = ("authorization_code", "refresh_token")

@@ -14,7 +14,7 @@ import aiohttp
 from s3rm.lesson_schema import Json
 from s3rm.oauth import redirects
 from s3rm.oauth.errors import OAuthError
-from s3rm.server.admission import Turnstile
+from s3rm.web.admission import Turnstile
 
 MAX_BYTES = 10_240
 

@@ -5,7 +5,7 @@ from urllib.parse import parse_qsl
 from aiohttp import web
 
 from s3rm.oauth.errors import OAuthError
-from s3rm.server.bodies import BodyReader
+from s3rm.web.bodies import BodyReader
 
 BODIES = BodyReader(16_384)
 

@@ -11,7 +11,7 @@ from s3rm.oauth.grants import Identity
 from s3rm.oauth.redirects import with_query
 from s3rm.oauth.settings import CALLBACK_PATH, OAuthSettings
 from s3rm.oauth.tokens import pkce_challenge
-from s3rm.server.admission import Turnstile
+from s3rm.web.admission import Turnstile
 from s3rm.wiki.http import USER_AGENT
 
 _SECONDS = 10

@@ -16,8 +16,8 @@ from s3rm.oauth.github import GitHub
 from s3rm.oauth.sealing import Seal
 from s3rm.oauth.settings import OAuthSettings
 from s3rm.oauth.tokens import Authorization, Tokens, known_scopes
-from s3rm.server.access import matches_hash, sha256_hex
-from s3rm.server.guard import count_refusal
+from s3rm.web.access import matches_hash, sha256_hex
+from s3rm.web.guard import count_refusal
 
 _STEP_SECONDS = 900
 # The client's state travels in a cookie, which holds 4 KB.

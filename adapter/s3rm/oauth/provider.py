@@ -22,9 +22,9 @@ from s3rm.oauth.grants import GrantStore
 from s3rm.oauth.login import LoginFlow
 from s3rm.oauth.settings import CALLBACK_PATH, OAuthSettings
 from s3rm.oauth.tokens import SCOPES, WRITE_SCOPE, Tokens
-from s3rm.server.access import Caller, ClientAddresses, bearer_token
-from s3rm.server.admission import RateLimiter
-from s3rm.server.guard import Refusal, count_refusal, refusal
+from s3rm.web.access import Caller, ClientAddresses, bearer_token
+from s3rm.web.admission import RateLimiter
+from s3rm.web.guard import Refusal, count_refusal, refusal
 
 REQUEST_BURST = 300
 

@@ -11,7 +11,7 @@ from s3rm.oauth.errors import OAuthError
 from s3rm.oauth.grants import GrantStore, Identity
 from s3rm.oauth.sealing import Seal, base64url
 from s3rm.oauth.settings import OAuthSettings
-from s3rm.server.access import sha256_hex
+from s3rm.web.access import sha256_hex
 
 READ_SCOPE, WRITE_SCOPE = SCOPES = ("mcp:read", "mcp:write")
 

@@ -8,15 +8,15 @@ import mcp_types as types
 from mcp.shared.exceptions import MCPError
 
 from s3rm.errors import ToolError
+from s3rm.json_text import compact
 from s3rm.lesson_schema import FIELDS, Json
 from s3rm.resources.evidence import read_evidence
-from s3rm.server.admission import Admission
 from s3rm.tools.arguments import ArgumentReader
 from s3rm.tools.get import GET_LESSON
-from s3rm.tools.output import compact
 from s3rm.tools.projection import LISTS
 from s3rm.tools.schemas import MAX_PAGE
 from s3rm.tools.tool import UNTRUSTED, Services
+from s3rm.web.admission import Admission
 
 _JSON = "application/json"
 

@@ -5,8 +5,8 @@ import os
 import sys
 
 from s3rm.environment import Environment, SettingError
-from s3rm.server.logs import configure_logging
 from s3rm.server.process import serve
+from s3rm.web.logs import configure_logging
 
 
 def main() -> int:

@@ -8,15 +8,15 @@ import mcp_types as types
 from mcp.shared.exceptions import MCPError
 
 from s3rm.errors import ToolError
+from s3rm.json_text import compact
 from s3rm.lesson_schema import Json
-from s3rm.server.access import Caller
-from s3rm.server.admission import Admission
-from s3rm.server.guard import count_refusal
-from s3rm.server.metrics import TOOL_CALLS, TOOL_SECONDS
 from s3rm.tools.arguments import ArgumentReader
 from s3rm.tools.catalog import TOOLS
-from s3rm.tools.output import compact
 from s3rm.tools.tool import Services, Tool
+from s3rm.web.access import Caller
+from s3rm.web.admission import Admission
+from s3rm.web.guard import count_refusal
+from s3rm.web.metrics import TOOL_CALLS, TOOL_SECONDS
 
 log = logging.getLogger(__name__)
 

@@ -11,11 +11,11 @@ from aiohttp import web
 from mcp.server.lowlevel import Server
 from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 
-from s3rm.server.access import Access
-from s3rm.server.bodies import BodyReader
-from s3rm.server.guard import Refusal, refusal
+from s3rm.json_text import compact
 from s3rm.server.protocol import CALL_KEY, Call
-from s3rm.tools.output import compact
+from s3rm.web.access import Access
+from s3rm.web.bodies import BodyReader
+from s3rm.web.guard import Refusal, refusal
 
 MAX_REQUEST_BYTES = 2**20
 MAX_RESPONSE_BYTES = 212_992

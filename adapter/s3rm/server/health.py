@@ -6,10 +6,9 @@ from pathlib import Path
 from aiohttp import web
 
 from s3rm.environment import Environment
-from s3rm.server.admission import Admission
 from s3rm.tools.tool import Services
-
-HEALTH_PATHS = ("/livez", "/healthz", "/readyz")
+from s3rm.web.admission import Admission
+from s3rm.web.guard import HEALTH_PATHS
 
 _WIKI_PATIENCE_SECONDS = 4
 _JOB_STATUS_SECONDS = 60

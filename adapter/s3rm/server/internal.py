@@ -6,12 +6,12 @@ from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 from s3rm.errors import ToolError
 from s3rm.lesson_schema import CORE_FIELDS, Json
 from s3rm.retrieval import Hit
-from s3rm.server.guard import refusal
 from s3rm.tools.arguments import ArgumentReader
 from s3rm.tools.ranked import LEGACY
 from s3rm.tools.schemas import STRING, closed
 from s3rm.tools.search import MAX_QUERY_LENGTH
 from s3rm.tools.tool import Services
+from s3rm.web.guard import refusal
 
 _REQUEST = closed(
     {},

@@ -14,17 +14,17 @@ from s3rm.environment import Environment, SettingError
 from s3rm.oauth.provider import OAuthProvider
 from s3rm.oauth.settings import OAuthSettings
 from s3rm.resources.reader import ResourceReader
-from s3rm.server import metrics
-from s3rm.server.access import Access, ClientAddresses, OpenAccess, TokenAccess
-from s3rm.server.admission import Admission
 from s3rm.server.dispatch import Dispatcher
 from s3rm.server.endpoint import Endpoint
-from s3rm.server.guard import Guard
 from s3rm.server.health import Health
 from s3rm.server.internal import internal_app
 from s3rm.server.protocol import mcp_server
-from s3rm.server.settings import Settings, auth_mode
 from s3rm.server.wiring import running_services
+from s3rm.web import metrics
+from s3rm.web.access import Access, ClientAddresses, OpenAccess, TokenAccess
+from s3rm.web.admission import Admission
+from s3rm.web.guard import Guard
+from s3rm.web.settings import Settings, auth_mode
 
 _SHUTDOWN_SECONDS = 45
 

@@ -9,9 +9,9 @@ from mcp.server.context import ServerRequestContext
 from mcp.server.lowlevel import Server
 
 from s3rm.resources.reader import TEMPLATES, ResourceReader
-from s3rm.server.access import Caller
 from s3rm.server.dispatch import Dispatcher
 from s3rm.tools.catalog import INSTRUCTIONS, TOOLS
+from s3rm.web.access import Caller
 
 CALL_KEY = "s3rm.call"
 

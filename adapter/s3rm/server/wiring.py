@@ -11,12 +11,12 @@ from s3rm.environment import Environment
 from s3rm.mirror.follower import Follower
 from s3rm.mirror.store import LessonStore
 from s3rm.retrieval import Retrieval
-from s3rm.server import metrics
-from s3rm.server.settings import Settings
 from s3rm.tools.cursors import Cursors
 from s3rm.tools.output import Budget
 from s3rm.tools.similar import SimilarLessons
 from s3rm.tools.tool import Services
+from s3rm.web import metrics
+from s3rm.web.settings import Settings
 from s3rm.wiki.addresses import LessonAddresses
 from s3rm.wiki.feed import ChangeFeed
 from s3rm.wiki.http import USER_AGENT

@@ -1,12 +1,12 @@
 """Keeps every result within the output limit."""
 
-import json
 from bisect import bisect_left
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from s3rm.errors import ToolError
+from s3rm.json_text import compact
 from s3rm.lesson_schema import ADDED_FIELDS, ADDED_MEMBERS, CORE_FIELDS, Json
 
 ELLIPSIS = "…"
@@ -16,10 +16,6 @@ _PROSE = {*CORE_FIELDS, "author", "reviewer", "review_state", "note", "citation"
 _PROSE |= {"source_identity", "source_locator", "expected", "actual"}
 _PROSE |= {*ADDED_FIELDS, *(name for members in ADDED_MEMBERS.values() for name in members)}
 _LEAST_KEPT = 24
-
-
-def compact(value: object) -> str:
-    return json.dumps(value, ensure_ascii=False, separators=(",", ":"))
 
 
 def excerpt(text: str, length: int) -> str:

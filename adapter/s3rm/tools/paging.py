@@ -4,10 +4,11 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from s3rm.json_text import compact
 from s3rm.lesson_schema import Json
 from s3rm.mirror.store import Entry
 from s3rm.tools.cursors import Cursor
-from s3rm.tools.output import Budget, compact
+from s3rm.tools.output import Budget
 from s3rm.tools.projection import LISTS, asked_alone, list_item
 from s3rm.tools.schemas import BOOLEAN, INTEGER, STRING, array, closed, nullable
 from s3rm.tools.tool import Services

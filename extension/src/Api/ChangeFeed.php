@@ -5,9 +5,9 @@ declare( strict_types = 1 );
 namespace S3ResearchMemory\Api;
 
 use S3ResearchMemory\Gate\RefusalMessage;
+use S3ResearchMemory\Model\StoredLesson;
 use S3ResearchMemory\Storage\ChangeLog;
 use S3ResearchMemory\Storage\LessonStore;
-use S3ResearchMemory\Storage\StoredLesson;
 
 /**
  * The present state of each Lesson that changed since a position.

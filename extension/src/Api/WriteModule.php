@@ -8,6 +8,7 @@ use MediaWiki\Api\ApiBase;
 use MediaWiki\Api\ApiMain;
 use MediaWiki\Permissions\PermissionStatus;
 use MediaWiki\Title\Title;
+use S3ResearchMemory\Gate\OperationRunner;
 use S3ResearchMemory\Gate\RefusalMessage;
 use S3ResearchMemory\Gate\SaveGate;
 use S3ResearchMemory\Model\Refusal;

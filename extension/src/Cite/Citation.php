@@ -5,8 +5,8 @@ declare( strict_types = 1 );
 namespace S3ResearchMemory\Cite;
 
 use MediaWiki\Title\Title;
-use S3ResearchMemory\Storage\OperatorImport;
-use S3ResearchMemory\Storage\StoredLesson;
+use S3ResearchMemory\Gate\OperatorImport;
+use S3ResearchMemory\Model\StoredLesson;
 
 /** One revision of a Lesson as a reference. It says only what the wiki has recorded. */
 final class Citation {

@@ -9,9 +9,9 @@ use MediaWiki\MainConfigNames;
 use MediaWiki\Revision\RevisionRecord;
 use MediaWiki\SpecialPage\UnlistedSpecialPage;
 use S3ResearchMemory\Model\LessonId;
+use S3ResearchMemory\Model\StoredLesson;
 use S3ResearchMemory\Storage\LessonStore;
 use S3ResearchMemory\Storage\Revisions;
-use S3ResearchMemory\Storage\StoredLesson;
 
 /** Special:CiteLesson/ID, or Special:CiteLesson/ID/REVISION for an earlier one. */
 final class SpecialCiteLesson extends UnlistedSpecialPage {

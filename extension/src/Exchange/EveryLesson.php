@@ -5,8 +5,8 @@ declare( strict_types = 1 );
 namespace S3ResearchMemory\Exchange;
 
 use Generator;
+use S3ResearchMemory\Model\StoredLesson;
 use S3ResearchMemory\Storage\LessonStore;
-use S3ResearchMemory\Storage\StoredLesson;
 
 /** Walks the whole store with a few pages in memory at a time. */
 final class EveryLesson {

@@ -6,6 +6,7 @@ namespace S3ResearchMemory\Exchange;
 
 use MediaWiki\Revision\RevisionRecord;
 use MediaWiki\User\User;
+use S3ResearchMemory\Gate\OperatorImport;
 use S3ResearchMemory\Gate\RefusalMessage;
 use S3ResearchMemory\Model\Digest;
 use S3ResearchMemory\Model\Lesson;
@@ -13,7 +14,6 @@ use S3ResearchMemory\Model\LessonId;
 use S3ResearchMemory\Model\Refusal;
 use S3ResearchMemory\Sources\SourceStore;
 use S3ResearchMemory\Storage\LessonStore;
-use S3ResearchMemory\Storage\OperatorImport;
 use S3ResearchMemory\Storage\Revisions;
 
 /** Takes the lines of one run of the operator's import. */

@@ -6,6 +6,9 @@ namespace S3ResearchMemory\Forms;
 
 use S3ResearchMemory\Model\Lesson;
 use S3ResearchMemory\Model\Schema;
+use S3ResearchMemory\Ui\Fields;
+use S3ResearchMemory\Ui\Submission;
+use S3ResearchMemory\Ui\Typed;
 
 /** The core fields; for a new Lesson also its ID and a first piece of evidence. */
 final class CorePart implements Part {

@@ -7,6 +7,9 @@ namespace S3ResearchMemory\Forms;
 use S3ResearchMemory\Model\Lesson;
 use S3ResearchMemory\Model\LessonId;
 use S3ResearchMemory\Model\Schema;
+use S3ResearchMemory\Ui\Fields;
+use S3ResearchMemory\Ui\Submission;
+use S3ResearchMemory\Ui\Typed;
 
 /** Adds, corrects or removes one piece of evidence or one relation. */
 final class EntryPart implements Part {

@@ -5,6 +5,9 @@ declare( strict_types = 1 );
 namespace S3ResearchMemory\Forms;
 
 use S3ResearchMemory\Model\Lesson;
+use S3ResearchMemory\Ui\Conflict;
+use S3ResearchMemory\Ui\Fields;
+use S3ResearchMemory\Ui\Submission;
 
 /** The built-in form edits one part of a Lesson at a time, so a large Lesson is never sent whole. */
 interface Part {

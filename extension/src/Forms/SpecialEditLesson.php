@@ -11,15 +11,20 @@ use MediaWiki\Permissions\PermissionStatus;
 use MediaWiki\SpecialPage\SpecialPage;
 use MediaWiki\Status\Status;
 use MediaWiki\Title\Title;
+use S3ResearchMemory\Gate\PageSaver;
 use S3ResearchMemory\Model\Lesson;
 use S3ResearchMemory\Model\LessonId;
 use S3ResearchMemory\Model\Refusal;
+use S3ResearchMemory\Model\StoredLesson;
 use S3ResearchMemory\PageForms\LessonForm;
 use S3ResearchMemory\Storage\LessonStore;
-use S3ResearchMemory\Storage\PageSaver;
-use S3ResearchMemory\Storage\StoredLesson;
-use S3ResearchMemory\View\ReceiptList;
-use S3ResearchMemory\View\Ui;
+use S3ResearchMemory\Ui\Conflict;
+use S3ResearchMemory\Ui\Editor;
+use S3ResearchMemory\Ui\Feedback;
+use S3ResearchMemory\Ui\Fields;
+use S3ResearchMemory\Ui\ReceiptList;
+use S3ResearchMemory\Ui\Submission;
+use S3ResearchMemory\Ui\Ui;
 
 /** The built-in form. Where Page Forms is installed, the whole Lesson is edited there instead. */
 final class SpecialEditLesson extends SpecialPage {

@@ -7,6 +7,9 @@ namespace S3ResearchMemory\Forms;
 use S3ResearchMemory\Model\Digest;
 use S3ResearchMemory\Model\Lesson;
 use S3ResearchMemory\Model\Schema;
+use S3ResearchMemory\Ui\Fields;
+use S3ResearchMemory\Ui\Submission;
+use S3ResearchMemory\Ui\Typed;
 
 /** Records that someone checked the source of one piece of evidence. */
 final class VerificationPart implements Part {

@@ -10,10 +10,12 @@ use MediaWiki\Permissions\PermissionManager;
 use MediaWiki\User\UserGroupManager;
 use MediaWiki\User\UserIdentity;
 use S3ResearchMemory\Format\PageWriter;
+use S3ResearchMemory\Hooks\HookRunner;
 use S3ResearchMemory\Model\Lesson;
 use S3ResearchMemory\Model\Path;
 use S3ResearchMemory\Model\Problem;
 use S3ResearchMemory\Model\Refusal;
+use S3ResearchMemory\Model\StoredLesson;
 use S3ResearchMemory\Operations\Operation;
 use S3ResearchMemory\Rules\Authorship;
 use S3ResearchMemory\Rules\Continuity;
@@ -25,7 +27,6 @@ use S3ResearchMemory\Signing\OperationRecord;
 use S3ResearchMemory\Signing\Seal;
 use S3ResearchMemory\Storage\LessonStore;
 use S3ResearchMemory\Storage\Revisions;
-use S3ResearchMemory\Storage\StoredLesson;
 
 /** The one judge of every save in the Lesson namespace, whichever way it arrives. */
 final class SaveGate {
@@ -82,7 +83,7 @@ final class SaveGate {
 			Refusal::throwIfAny( $this->missingTargets( $old, $new, $past ), 'not_found' );
 		}
 		$further = [];
-		$this->hooks->run( 'S3RMCheckSave', [ $old, $new, &$further ] );
+		( new HookRunner( $this->hooks ) )->onS3RMCheckSave( $old, $new, $further );
 		Refusal::throwIfAny( $further );
 		return $approval;
 	}

@@ -5,9 +5,9 @@ declare( strict_types = 1 );
 namespace S3ResearchMemory\Integrity;
 
 use Generator;
+use S3ResearchMemory\Model\StoredLesson;
 use S3ResearchMemory\Signing\OperationRecord;
 use S3ResearchMemory\Storage\LessonTables;
-use S3ResearchMemory\Storage\StoredLesson;
 use Wikimedia\Rdbms\IConnectionProvider;
 
 /** Compares a Lesson's rows in the derived tables with what its revisions say. */

@@ -9,11 +9,11 @@ use MediaWiki\Revision\RevisionRecord;
 use MediaWiki\Revision\SlotRecord;
 use S3ResearchMemory\Gate\RefusalMessage;
 use S3ResearchMemory\Gate\SaveGate;
+use S3ResearchMemory\Model\StoredLesson;
 use S3ResearchMemory\Signing\Keys;
 use S3ResearchMemory\Storage\HistoryStep;
 use S3ResearchMemory\Storage\HistoryWalk;
 use S3ResearchMemory\Storage\Revisions;
-use S3ResearchMemory\Storage\StoredLesson;
 
 /** Examines everything stored under one Lesson ID, deleted revisions included. */
 final class HistoryAudit {

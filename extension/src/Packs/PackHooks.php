@@ -7,13 +7,13 @@ namespace S3ResearchMemory\Packs;
 use MediaWiki\Storage\Hook\MultiContentSaveHook;
 use S3ResearchMemory\Format\PageWriter;
 use S3ResearchMemory\Gate\RefusalMessage;
+use S3ResearchMemory\Hooks\S3RMCheckSaveHook;
 use S3ResearchMemory\Model\Lesson;
-use S3ResearchMemory\Model\Problem;
 use S3ResearchMemory\Model\Refusal;
 use S3ResearchMemory\Storage\Revisions;
 
 /** Checks packs when they are saved, and Lessons against the packs. */
-final class PackHooks implements MultiContentSaveHook {
+final class PackHooks implements MultiContentSaveHook, S3RMCheckSaveHook {
 
 	public function __construct( private readonly PackStore $store, private readonly Revisions $revisions ) {
 	}
@@ -32,7 +32,7 @@ final class PackHooks implements MultiContentSaveHook {
 		return true;
 	}
 
-	/** @param Problem[] &$problems */
+	/** @inheritDoc */
 	public function onS3RMCheckSave( ?Lesson $old, Lesson $new, array &$problems ): void {
 		$found = [];
 		foreach ( $this->store->packs() as $pack ) {

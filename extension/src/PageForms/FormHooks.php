@@ -11,21 +11,21 @@ use RuntimeException;
 use S3ResearchMemory\Format\Escaping;
 use S3ResearchMemory\Format\PageReader;
 use S3ResearchMemory\Format\PageWriter;
-use S3ResearchMemory\Forms\Conflict;
-use S3ResearchMemory\Forms\Editor;
-use S3ResearchMemory\Forms\Feedback;
-use S3ResearchMemory\Forms\Submission;
-use S3ResearchMemory\Forms\Typed;
+use S3ResearchMemory\Gate\PageSaver;
 use S3ResearchMemory\Gate\PersonalEdit;
 use S3ResearchMemory\Gate\RefusalMessage;
 use S3ResearchMemory\Gate\SaveGate;
 use S3ResearchMemory\Model\Lesson;
 use S3ResearchMemory\Model\Refusal;
+use S3ResearchMemory\Model\StoredLesson;
 use S3ResearchMemory\Storage\LessonStore;
-use S3ResearchMemory\Storage\PageSaver;
-use S3ResearchMemory\Storage\StoredLesson;
-use S3ResearchMemory\View\ReceiptList;
-use S3ResearchMemory\View\Ui;
+use S3ResearchMemory\Ui\Conflict;
+use S3ResearchMemory\Ui\Editor;
+use S3ResearchMemory\Ui\Feedback;
+use S3ResearchMemory\Ui\ReceiptList;
+use S3ResearchMemory\Ui\Submission;
+use S3ResearchMemory\Ui\Typed;
+use S3ResearchMemory\Ui\Ui;
 
 /**
  * Makes Page Forms safe for Lessons. By itself it escapes nothing, would carry verifications

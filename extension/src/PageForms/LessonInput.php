@@ -7,9 +7,9 @@ namespace S3ResearchMemory\PageForms;
 use MediaWiki\Html\Html;
 use MediaWiki\HTMLForm\HTMLForm;
 use PFFormInput;
-use S3ResearchMemory\Forms\Fields;
 use S3ResearchMemory\Model\Schema;
-use S3ResearchMemory\View\Ui;
+use S3ResearchMemory\Ui\Fields;
+use S3ResearchMemory\Ui\Ui;
 
 /**
  * "input type=lesson": the built-in form's label, control and hint, inside Page Forms.

@@ -7,6 +7,7 @@ namespace S3ResearchMemory\Search;
 use S3ResearchMemory\Model\Lesson;
 use S3ResearchMemory\Model\Schema;
 use S3ResearchMemory\Model\Time;
+use S3ResearchMemory\Storage\Catalog;
 use S3ResearchMemory\Storage\LessonStore;
 
 /** Finds Lessons by the adapter's ranking or, while it is away, by reading the newest ones. */

@@ -6,10 +6,11 @@ namespace S3ResearchMemory\Search;
 
 use MediaWiki\Html\Html;
 use S3ResearchMemory\Model\Schema;
+use S3ResearchMemory\Model\StoredLesson;
 use S3ResearchMemory\Model\Verdicts;
+use S3ResearchMemory\Storage\Catalog;
 use S3ResearchMemory\Storage\LessonStore;
-use S3ResearchMemory\Storage\StoredLesson;
-use S3ResearchMemory\View\Ui;
+use S3ResearchMemory\Ui\Ui;
 
 /** Lessons as a list: what each says to remember, and where the query matched. */
 final class ResultList {

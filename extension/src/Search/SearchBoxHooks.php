@@ -8,7 +8,7 @@ use MediaWiki\Config\Config;
 use MediaWiki\Output\Hook\BeforePageDisplayHook;
 use MediaWiki\Search\TitleMatcher;
 use MediaWiki\SpecialPage\Hook\SpecialPageBeforeExecuteHook;
-use S3ResearchMemory\View\Ui;
+use S3ResearchMemory\Ui\Ui;
 
 /** Points the wiki's search box, and its suggestions, at Lessons. */
 final class SearchBoxHooks implements SpecialPageBeforeExecuteHook, BeforePageDisplayHook {

@@ -7,7 +7,8 @@ namespace S3ResearchMemory\Search;
 use MediaWiki\Html\Html;
 use MediaWiki\SpecialPage\SpecialPage;
 use S3ResearchMemory\Model\Schema;
-use S3ResearchMemory\View\Ui;
+use S3ResearchMemory\Storage\Catalog;
+use S3ResearchMemory\Ui\Ui;
 
 /** The search box of the Lesson lists, and its filters. */
 final class SearchForm {

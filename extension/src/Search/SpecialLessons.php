@@ -7,8 +7,9 @@ namespace S3ResearchMemory\Search;
 use MediaWiki\Html\Html;
 use MediaWiki\SpecialPage\IncludableSpecialPage;
 use MediaWiki\SpecialPage\SpecialPage;
+use S3ResearchMemory\Storage\Catalog;
 use S3ResearchMemory\Storage\LessonStore;
-use S3ResearchMemory\View\Ui;
+use S3ResearchMemory\Ui\Ui;
 
 /** Searches and lists Lessons. Included in a page, as the main page does, it gives an overview. */
 final class SpecialLessons extends IncludableSpecialPage {

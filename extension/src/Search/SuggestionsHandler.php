@@ -5,8 +5,8 @@ declare( strict_types = 1 );
 namespace S3ResearchMemory\Search;
 
 use S3ResearchMemory\Api\FreshJsonHandler;
-use S3ResearchMemory\Forms\Editor;
 use S3ResearchMemory\Model\Text;
+use S3ResearchMemory\Ui\Editor;
 use Wikimedia\ParamValidator\ParamValidator;
 
 /** GET /s3rm/v1/suggestions: what the forms offer while someone types. */

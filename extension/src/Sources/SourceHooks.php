@@ -13,12 +13,14 @@ use MediaWiki\Page\Hook\ImageOpenShowImageInlineBeforeHook;
 use MediaWiki\Page\Hook\ImagePageAfterImageLinksHook;
 use MediaWiki\Storage\Hook\MultiContentSaveHook;
 use S3ResearchMemory\Gate\RefusalMessage;
+use S3ResearchMemory\Hooks\S3RMEvidenceExtrasHook;
 use S3ResearchMemory\Model\Lesson;
 use S3ResearchMemory\Model\Refusal;
 use S3ResearchMemory\Storage\Revisions;
 
 /** Kept sources in the browser: the upload form, a file's page, and the status beside evidence. */
 final class SourceHooks implements
+	S3RMEvidenceExtrasHook,
 	UploadVerifyUploadHook,
 	MultiContentSaveHook,
 	UploadForm_initialHook,

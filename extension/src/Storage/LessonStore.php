@@ -8,6 +8,7 @@ use MediaWiki\Revision\RevisionRecord;
 use S3ResearchMemory\Model\Lesson;
 use S3ResearchMemory\Model\Refusal;
 use S3ResearchMemory\Model\Schema;
+use S3ResearchMemory\Model\StoredLesson;
 use S3ResearchMemory\Rules\Continuity;
 use S3ResearchMemory\Rules\Soundness;
 use Wikimedia\Rdbms\IConnectionProvider;

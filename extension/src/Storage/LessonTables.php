@@ -4,6 +4,7 @@ declare( strict_types = 1 );
 
 namespace S3ResearchMemory\Storage;
 
+use S3ResearchMemory\Model\StoredLesson;
 use S3ResearchMemory\Model\Verdicts;
 use Wikimedia\Rdbms\IConnectionProvider;
 

@@ -6,7 +6,9 @@ namespace S3ResearchMemory\Storage;
 
 use MediaWiki\HookContainer\HookContainer;
 use MediaWiki\Revision\RevisionRecord;
+use S3ResearchMemory\Hooks\HookRunner;
 use S3ResearchMemory\Model\Lesson;
+use S3ResearchMemory\Model\StoredLesson;
 use S3ResearchMemory\Signing\OperationRecord;
 use Wikimedia\Rdbms\IConnectionProvider;
 
@@ -69,7 +71,7 @@ final class Projector {
 	private function publish( string $id, ?StoredLesson $stored ): void {
 		// First, as the counter's lock then orders the writers: on MariaDB they would deadlock over gap locks.
 		$this->changes->append( $id );
-		$this->hooks->run( 'S3RMLessonChanging', [ $id, $stored ] );
+		( new HookRunner( $this->hooks ) )->onS3RMLessonChanging( $id, $stored );
 		$this->tables->replace( $id, $stored );
 	}
 

@@ -5,12 +5,11 @@ declare( strict_types = 1 );
 namespace S3ResearchMemory\Storage;
 
 use Generator;
-use MediaWiki\Content\TextContent;
 use MediaWiki\Page\PageIdentity;
-use MediaWiki\Revision\RevisionAccessException;
 use MediaWiki\Revision\RevisionRecord;
 use MediaWiki\Revision\RevisionStore;
 use MediaWiki\Revision\SlotRecord;
+use S3ResearchMemory\Model\StoredLesson;
 use Wikimedia\Rdbms\IConnectionProvider;
 use Wikimedia\Rdbms\IDBAccessObject;
 use Wikimedia\Rdbms\SelectQueryBuilder;
@@ -26,14 +25,8 @@ final class Revisions {
 	) {
 	}
 
-	/** The text whoever may see it, or "" when it cannot be loaded. */
 	public static function textOf( RevisionRecord $revision ): string {
-		try {
-			$content = $revision->getContent( SlotRecord::MAIN, RevisionRecord::RAW );
-		} catch ( RevisionAccessException ) {
-			return '';
-		}
-		return $content instanceof TextContent ? $content->getText() : '';
+		return StoredLesson::textOf( $revision );
 	}
 
 	public static function isLessonPage( PageIdentity $page ): bool {

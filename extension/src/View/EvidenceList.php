@@ -6,8 +6,12 @@ namespace S3ResearchMemory\View;
 
 use MediaWiki\HookContainer\HookContainer;
 use MediaWiki\Html\Html;
+use S3ResearchMemory\Hooks\HookRunner;
 use S3ResearchMemory\Model\Lesson;
 use S3ResearchMemory\Model\Verdicts;
+use S3ResearchMemory\Ui\Prose;
+use S3ResearchMemory\Ui\ReceiptList;
+use S3ResearchMemory\Ui\Ui;
 
 /** Each piece of evidence with its current verdict and, folded away, its verifications. */
 final class EvidenceList {
@@ -35,7 +39,8 @@ final class EvidenceList {
 
 	private function item( array $evidence ): string {
 		$extras = '';
-		$this->hooks->run( 'S3RMEvidenceExtras', [ $this->lesson, $evidence, $this->ui->context, &$extras ] );
+		( new HookRunner( $this->hooks ) )
+			->onS3RMEvidenceExtras( $this->lesson, $evidence, $this->ui->context, $extras );
 		$receipt = $this->verdicts->currentReceipt( $evidence );
 		$status = Ui::row( 's3rm-quiet', [
 			$this->ui->badge( 'outcome', $this->verdicts->verdict( $evidence ) ),

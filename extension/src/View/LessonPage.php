@@ -9,8 +9,11 @@ use MediaWiki\Html\Html;
 use MediaWiki\MainConfigNames;
 use MediaWiki\SpecialPage\SpecialPage;
 use S3ResearchMemory\Model\Lesson;
+use S3ResearchMemory\Model\Neighbour;
 use S3ResearchMemory\Model\Schema;
 use S3ResearchMemory\Model\Verdicts;
+use S3ResearchMemory\Ui\Prose;
+use S3ResearchMemory\Ui\Ui;
 
 /** A Lesson as people read it: warnings, what to remember, the story, evidence, relations. */
 final class LessonPage {

@@ -15,8 +15,10 @@ use MediaWiki\Output\Hook\OutputPageCheckLastModifiedHook;
 use S3ResearchMemory\Gate\RefusalMessage;
 use S3ResearchMemory\Model\Refusal;
 use S3ResearchMemory\Rules\Soundness;
-use S3ResearchMemory\Search\Catalog;
+use S3ResearchMemory\Storage\Catalog;
 use S3ResearchMemory\Storage\LessonStore;
+use S3ResearchMemory\Ui\Prose;
+use S3ResearchMemory\Ui\Ui;
 
 /**
  * Draws a Lesson after the parser cache. A save then renders nothing, and the page shows

@@ -7,6 +7,7 @@ namespace S3ResearchMemory\View;
 use MediaWiki\Hook\SidebarBeforeOutputHook;
 use MediaWiki\Hook\SkinTemplateNavigation__UniversalHook;
 use MediaWiki\Page\Hook\BeforeDisplayNoArticleTextHook;
+use S3ResearchMemory\Ui\Ui;
 
 /** Leads people to the forms and lists: one Edit tab, with the raw editor under "More". */
 final class NavigationHooks implements

@@ -13,6 +13,7 @@ use S3ResearchMemory\Format\PageReader;
 use S3ResearchMemory\Model\Lesson;
 use S3ResearchMemory\Model\Refusal;
 use S3ResearchMemory\Model\Schema;
+use S3ResearchMemory\Ui\Ui;
 use SlotDiffRenderer;
 
 /** Compares two revisions of a Lesson as labelled text, not as escaped template calls. */

@@ -5,6 +5,9 @@ declare( strict_types = 1 );
 namespace S3ResearchMemory\View;
 
 use MediaWiki\Html\Html;
+use S3ResearchMemory\Model\Neighbour;
+use S3ResearchMemory\Ui\Prose;
+use S3ResearchMemory\Ui\Ui;
 
 /** A Lesson's relations in both directions, as a graph and as a list. */
 final class RelationList {

@@ -3,7 +3,7 @@
 import click
 
 from s3rm.admin.backup.repository import FIRST, SECOND, Repository
-from s3rm.admin.installation import Installation
+from s3rm.admin.instance.installation import Installation
 
 backup_argument = click.argument("backup_id", default="latest")
 second_option = click.option("--second", is_flag=True, help="Use the second repository.")

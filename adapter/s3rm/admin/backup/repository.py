@@ -12,8 +12,8 @@ from typing import Any
 
 import click
 
-from s3rm.admin import programs
 from s3rm.admin.backup import restic
+from s3rm.admin.system import programs
 from s3rm.environment import Environment, SettingError
 
 FIRST, SECOND = "S3RM_BACKUP_", "S3RM_BACKUP_SECOND_"

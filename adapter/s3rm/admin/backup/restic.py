@@ -10,7 +10,7 @@ from pathlib import Path
 
 import click
 
-from s3rm.admin import programs
+from s3rm.admin.system import programs
 
 _RETRY = re.compile(r"(?P<request>.+?) returned error, retrying after \S+ (?P<cause>.*)")
 _OPENING_REQUEST = "Stat(<config/"

@@ -8,11 +8,12 @@ from pathlib import Path
 
 import click
 
-from s3rm.admin import credentials, database, integrity, optional_extensions, wiki_schema
-from s3rm.admin.database.mariadb import MariaDB
-from s3rm.admin.database.row_copy import copy_rows
-from s3rm.admin.installation import Installation
-from s3rm.admin.private_files import read_env, write_private
+from s3rm.admin.history import integrity
+from s3rm.admin.instance import credentials, database, optional_extensions, wiki_schema
+from s3rm.admin.instance.database.mariadb import MariaDB
+from s3rm.admin.instance.database.row_copy import copy_rows
+from s3rm.admin.instance.installation import Installation
+from s3rm.admin.system.private_files import read_env, write_private
 from s3rm.environment import Environment
 
 FORMAT = 1

@@ -7,13 +7,14 @@ from pathlib import Path
 
 import click
 
-from s3rm.admin import database, integrity
 from s3rm.admin.backup import repository
 from s3rm.admin.backup.repository import Repository
 from s3rm.admin.backup.snapshot import Snapshot, require_vacant
-from s3rm.admin.database.mariadb import MariaDB
-from s3rm.admin.installation import Installation
-from s3rm.admin.private_files import write_private
+from s3rm.admin.history import integrity
+from s3rm.admin.instance import database
+from s3rm.admin.instance.database.mariadb import MariaDB
+from s3rm.admin.instance.installation import Installation
+from s3rm.admin.system.private_files import write_private
 
 _SNAPSHOT, _UPLOADS = "snapshot", "uploads"
 

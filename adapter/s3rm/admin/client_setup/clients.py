@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from s3rm.admin.credentials import TOKEN
+from s3rm.admin.instance.credentials import TOKEN
 
 SERVER_NAME = "s3-research-memory"
 

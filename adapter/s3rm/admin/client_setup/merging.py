@@ -11,7 +11,7 @@ from tomlkit.exceptions import TOMLKitError
 
 from s3rm.admin.client_setup import jsonc
 from s3rm.admin.client_setup.clients import SERVER_NAME, Client, Entry
-from s3rm.admin.private_files import locked, write_private
+from s3rm.admin.system.private_files import locked, write_private
 
 # What an earlier entry of ours may hold that would clash with the new one.
 _REPLACED = ("command", "args", "env", "bearer_token", "bearer_token_env_var")

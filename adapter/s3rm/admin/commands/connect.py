@@ -3,10 +3,10 @@ import click
 from s3rm.admin.client_setup.clients import CLIENTS
 from s3rm.admin.client_setup.merging import write_entry
 from s3rm.admin.client_setup.snippets import render_snippets
-from s3rm.admin.credentials import TOKEN
-from s3rm.admin.installation import Installation, data_option
+from s3rm.admin.instance.credentials import TOKEN
+from s3rm.admin.instance.installation import Installation, data_option
 from s3rm.environment import Environment
-from s3rm.server.settings import AUTH_MODES, auth_mode, web_url
+from s3rm.web.settings import AUTH_MODES, auth_mode, web_url
 
 _ALIASES = {"claude": "claude-code", "vs-code": "vscode"}
 

@@ -1,7 +1,7 @@
 import click
 
-from s3rm.admin import checkup
-from s3rm.admin.installation import Installation, data_option
+from s3rm.admin.instance.installation import Installation, data_option
+from s3rm.admin.running import checkup
 
 
 @click.command()

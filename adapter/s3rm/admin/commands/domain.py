@@ -4,9 +4,9 @@ import socket
 
 import click
 
-from s3rm.admin import lab
-from s3rm.admin.installation import Installation, data_option
-from s3rm.admin.private_files import read_env
+from s3rm.admin.instance import lab
+from s3rm.admin.instance.installation import Installation, data_option
+from s3rm.admin.system.private_files import read_env
 
 Address = ipaddress.IPv4Address | ipaddress.IPv6Address
 

@@ -1,7 +1,7 @@
 import click
 
 from s3rm.admin.backup import options, tasks
-from s3rm.admin.installation import Installation, data_option
+from s3rm.admin.instance.installation import Installation, data_option
 
 
 @click.command()

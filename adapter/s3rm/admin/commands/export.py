@@ -10,8 +10,9 @@ from typing import IO
 
 import click
 
-from s3rm.admin import exporting, streaming
-from s3rm.admin.installation import Installation, data_option
+from s3rm.admin.exchange import exporting
+from s3rm.admin.instance import streaming
+from s3rm.admin.instance.installation import Installation, data_option
 from s3rm.lesson_schema import Json
 
 

@@ -11,12 +11,12 @@ from typing import IO, Any
 import click
 from dateutil import tz
 
-from s3rm.admin.importing import columns, dates, files, links
-from s3rm.admin.importing.entries import Options, Reading
-from s3rm.admin.importing.limits import some_of
-from s3rm.admin.importing.outcomes import outcomes
-from s3rm.admin.importing.spool import Spool
-from s3rm.admin.installation import Installation, data_option
+from s3rm.admin.exchange.importing import columns, dates, files, links
+from s3rm.admin.exchange.importing.entries import Options, Reading
+from s3rm.admin.exchange.importing.limits import some_of
+from s3rm.admin.exchange.importing.outcomes import outcomes
+from s3rm.admin.exchange.importing.spool import Spool
+from s3rm.admin.instance.installation import Installation, data_option
 from s3rm.lesson_schema import Json
 
 _PUBLIC = (

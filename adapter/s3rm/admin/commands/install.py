@@ -1,7 +1,8 @@
 import click
 
-from s3rm.admin import database, optional_extensions, php, wiki_schema
-from s3rm.admin.installation import Installation, data_option
+from s3rm.admin.instance import database, optional_extensions, wiki_schema
+from s3rm.admin.instance.installation import Installation, data_option
+from s3rm.admin.system import php
 
 
 @click.command()

@@ -2,7 +2,7 @@ import os
 
 import click
 
-from s3rm.admin.installation import Installation, data_option
+from s3rm.admin.instance.installation import Installation, data_option
 
 
 @click.command(context_settings={"ignore_unknown_options": True})

@@ -3,9 +3,9 @@ from pathlib import Path
 
 import click
 
-from s3rm.admin import integrity
 from s3rm.admin.backup import options, tasks
-from s3rm.admin.installation import Installation, data_option
+from s3rm.admin.history import integrity
+from s3rm.admin.instance.installation import Installation, data_option
 
 
 @click.command()

@@ -3,7 +3,7 @@ from pathlib import Path
 
 import click
 
-from s3rm.admin.installation import Installation, data_option
+from s3rm.admin.instance.installation import Installation, data_option
 from s3rm.oauth.grants import GrantStore
 
 

@@ -4,9 +4,9 @@ from pathlib import Path
 import click
 
 from s3rm import bundle
-from s3rm.admin.importing.decoding import TextFile
-from s3rm.admin.importing.limits import MEBIBYTE, FileError
-from s3rm.admin.installation import Installation, data_option
+from s3rm.admin.exchange.importing.decoding import TextFile
+from s3rm.admin.exchange.importing.limits import MEBIBYTE, FileError
+from s3rm.admin.instance.installation import Installation, data_option
 
 _EXAMPLES = bundle.ROOT / "packs"
 

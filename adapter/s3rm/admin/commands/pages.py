@@ -2,9 +2,8 @@ from typing import BinaryIO
 
 import click
 
-from s3rm.admin import managed_pages
-from s3rm.admin.installation import Installation, data_option
-from s3rm.admin.pages import dump
+from s3rm.admin.instance.installation import Installation, data_option
+from s3rm.admin.pages import dump, managed_pages
 
 
 @click.group()

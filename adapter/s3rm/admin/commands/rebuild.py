@@ -1,6 +1,6 @@
 import click
 
-from s3rm.admin.installation import Installation, data_option
+from s3rm.admin.instance.installation import Installation, data_option
 
 
 @click.command()

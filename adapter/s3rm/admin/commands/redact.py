@@ -3,8 +3,9 @@ from pathlib import Path
 
 import click
 
-from s3rm.admin import database, redaction
-from s3rm.admin.installation import Installation, data_option
+from s3rm.admin.history import redaction
+from s3rm.admin.instance import database
+from s3rm.admin.instance.installation import Installation, data_option
 
 
 def _leaked_text(file: Path | None) -> str:

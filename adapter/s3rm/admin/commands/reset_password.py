@@ -1,6 +1,6 @@
 import click
 
-from s3rm.admin.installation import Installation, data_option
+from s3rm.admin.instance.installation import Installation, data_option
 
 # Each start sets these accounts' passwords from .env.
 _ROTATED = {"S3RM_WIKI_ADMIN_USER": "admin-password", "S3RM_WIKI_USERNAME": "agent-password"}

@@ -2,7 +2,7 @@ from datetime import UTC, datetime
 
 import click
 
-from s3rm.admin.installation import Installation, data_option
+from s3rm.admin.instance.installation import Installation, data_option
 
 # What is said of each outcome once it is done, and in a dry run.
 _WORDS = {

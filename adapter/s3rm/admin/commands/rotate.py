@@ -1,8 +1,8 @@
 import click
 
-from s3rm.admin import credentials
-from s3rm.admin.installation import Installation, data_option
-from s3rm.admin.private_files import read_env
+from s3rm.admin.instance import credentials
+from s3rm.admin.instance.installation import Installation, data_option
+from s3rm.admin.system.private_files import read_env
 
 _SECRETS = {
     "hmac-key": credentials.HMAC_KEY,

@@ -4,9 +4,10 @@ from pathlib import Path
 
 import click
 
-from s3rm.admin import probes, services
-from s3rm.admin.installation import Installation, data_option
-from s3rm.admin.supervisor import supervising
+from s3rm.admin.instance.installation import Installation, data_option
+from s3rm.admin.running import services
+from s3rm.admin.system import probes
+from s3rm.admin.system.supervisor import supervising
 
 
 @click.group()

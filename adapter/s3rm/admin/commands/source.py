@@ -7,8 +7,8 @@ from pathlib import Path
 
 import click
 
-from s3rm.admin import streaming
-from s3rm.admin.installation import Installation, data_option
+from s3rm.admin.instance import streaming
+from s3rm.admin.instance.installation import Installation, data_option
 from s3rm.lesson_schema import Json
 
 _STATUSES = ("matched", "mismatched", "missing", "unverified")

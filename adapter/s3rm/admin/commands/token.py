@@ -3,10 +3,10 @@ from pathlib import Path
 
 import click
 
-from s3rm.admin.credentials import TOKEN, TOKEN_HASH, new_secret, token_hash
-from s3rm.admin.installation import Installation, data_option
-from s3rm.admin.private_files import read_env, write_private
-from s3rm.server.settings import TOKEN_HASHES_FILE
+from s3rm.admin.instance.credentials import TOKEN, TOKEN_HASH, new_secret, token_hash
+from s3rm.admin.instance.installation import Installation, data_option
+from s3rm.admin.system.private_files import read_env, write_private
+from s3rm.web.settings import TOKEN_HASHES_FILE
 
 
 @click.group()

@@ -2,8 +2,8 @@ import os
 
 import click
 
-from s3rm.admin import embedded
-from s3rm.admin.installation import Installation, data_option
+from s3rm.admin.instance.installation import Installation, data_option
+from s3rm.admin.running import embedded
 
 
 @click.command()

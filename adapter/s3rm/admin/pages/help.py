@@ -9,7 +9,7 @@ from s3rm.admin.client_setup.snippets import EXAMPLE_URL, fill_in
 from s3rm.admin.pages import wikitext
 from s3rm.admin.pages.page import Page
 from s3rm.environment import Environment
-from s3rm.server.settings import auth_mode
+from s3rm.web.settings import auth_mode
 
 ENGLISH = "Help:S3 Research Memory"
 KOREAN = "Help:S3 연구 메모리"

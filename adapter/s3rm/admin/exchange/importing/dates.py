@@ -1,0 +1,158 @@
+"""Reads dates as people and spreadsheets spell them, without guessing day from month."""
+
+import re
+import unicodedata
+from collections.abc import Callable, Iterable
+from datetime import UTC, datetime, timedelta
+from functools import cached_property
+
+from dateutil import parser
+
+from s3rm.admin.exchange.importing.entries import Options
+from s3rm.admin.exchange.importing.limits import FileError, RowError, quoted
+
+ORDERS = ("mdy", "dmy", "ymd")
+
+_NUMERIC = re.compile(r"(\d{1,4}) ?[./-] ?(\d\d?) ?[./-] ?(\d{1,4})\.?(?!\d)[T,]?(.*)")
+_YEAR_FIRST = re.compile(r"(?:\D|\d\d?:[\d:]++)*+(?:19|20)\d\d")
+_KOREAN = re.compile(r"(\d{2,4}) ?년 ?(\d\d?) ?월 ?(\d\d?) ?일(.*)")
+_KOREAN_CLOCK = re.compile(r"(\d+) ?시(?: ?(\d+) ?분)?(?: ?(\d+) ?초)?")
+_KOREAN_WEEKDAY = re.compile(r"\([월화수목금토일]\)|\(?[월화수목금토일]요일\)?")
+_SPREADSHEET_DAY_ZERO = datetime(1899, 12, 30)  # noqa: DTZ001 - a spreadsheet has no zone
+_ZONES = {"UTC": 0, "GMT": 0, "Z": 0, "KST": 9 * 3600, "JST": 9 * 3600}
+_LONGEST = 80
+
+
+class Dates:
+    """`survey` gives all dates of the file, and is called only if one of them is ambiguous."""
+
+    def __init__(self, options: Options, survey: Callable[[], Iterable[str]] = tuple) -> None:
+        self._options = options
+        self._survey = survey
+
+    def read(self, text: str) -> str:
+        """The time in the form that the wiki stores."""
+        try:
+            moment = self._parse(_tidy(text))
+            moment = moment if moment.tzinfo else moment.replace(tzinfo=self._options.timezone)
+            return moment.astimezone(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
+        except (ValueError, OverflowError):
+            raise RowError(
+                f"{quoted(text)} is not a whole date. Write it like 2026-03-01, "
+                "or leave its column out with --ignore."
+            ) from None
+
+    def _parse(self, text: str) -> datetime:
+        if len(text) > _LONGEST:
+            raise ValueError(text)
+        if re.fullmatch(r"\d{5}([.,]\d+)?", text):
+            seconds = round(float(text.replace(",", ".")) * 86400)
+            return _SPREADSHEET_DAY_ZERO + timedelta(seconds=seconds)
+        if re.fullmatch(r"\d{10}(\d{3}|\.\d+)?", text):
+            return _unix_time(text)
+        if korean := _KOREAN.fullmatch(text):
+            return _at_time(_day(korean, "ymd"), korean[4])
+        if numeric := _NUMERIC.fullmatch(text):
+            return _at_time(self._numeric_day(numeric), numeric[4])
+        if re.fullmatch(r"\d{1,7}", text):
+            raise ValueError(text)
+        month_first, day_first = _whole(text, day_first=False), _whole(text, day_first=True)
+        if month_first == day_first or _YEAR_FIRST.match(text):
+            return month_first
+        return self._in_files_order(text, {"mdy": month_first, "dmy": day_first})
+
+    def _numeric_day(self, match: re.Match[str]) -> datetime:
+        if len(match[1]) > 2:
+            return _day(match, "ymd")
+        return self._in_files_order(match[0], _readings(match))
+
+    def _in_files_order(self, text: str, readings: dict[str, datetime]) -> datetime:
+        days = {order: day for order, day in readings.items() if order in self._orders}
+        if not days:
+            raise ValueError(text)
+        if len(set(days.values())) > 1:
+            meanings = " or ".join(f"{day:%Y-%m-%d} ({order})" for order, day in days.items())
+            raise FileError(
+                f"The date {quoted(text)} can mean {meanings}. Say which with --date-order."
+            )
+        return next(iter(days.values()))
+
+    @cached_property
+    def _orders(self) -> set[str]:
+        """Those that fit every date of the file."""
+        if self._options.date_order:
+            return {self._options.date_order}
+        orders = set(ORDERS)
+        for text in self._survey():
+            match = _NUMERIC.fullmatch(_tidy(text))
+            if match and len(match[1]) <= 2 and (fitting := _readings(match)):
+                orders &= fitting.keys()
+                if not orders:
+                    raise FileError(
+                        f"The date {quoted(text)} has day and month in another order than those "
+                        "before it. Correct it, or say which is right with --date-order."
+                    )
+        return orders
+
+
+def _tidy(text: str) -> str:
+    plain = _KOREAN_WEEKDAY.sub(" ", unicodedata.normalize("NFKC", text[: 10 * _LONGEST]))
+    return " ".join(re.sub("[\u2010-\u2015\u2212]", "-", plain).lstrip("'").split())
+
+
+def _unix_time(text: str) -> datetime:
+    moment = datetime.fromtimestamp(int(text[:10]), UTC)
+    if moment > datetime.now(UTC) + timedelta(days=366):
+        raise RowError(
+            f"{quoted(text)} can be a date with its time, or a Unix time in {moment.year}. "
+            "Write it like 2026-03-01 09:00, or leave its column out with --ignore."
+        )
+    return moment
+
+
+def _whole(text: str, *, day_first: bool) -> datetime:
+    """Whatever the text leaves out comes from the default, and so differs between two of them."""
+    first, second = (_parse(text, datetime(n, n, n), day_first) for n in (1, 3))  # noqa: DTZ001
+    if first != second:
+        raise ValueError(text)
+    return first
+
+
+def _readings(match: re.Match[str]) -> dict[str, datetime]:
+    days = {}
+    for order in ORDERS:
+        try:
+            days[order] = _day(match, order)
+        except ValueError:
+            continue
+    return days
+
+
+def _day(match: re.Match[str], order: str) -> datetime:
+    parts = dict(zip(order, match.groups(), strict=False))
+    if len(parts["y"]) not in (2, 4) or len(parts["m"]) > 2 or len(parts["d"]) > 2:
+        raise ValueError(match[0])
+    year = int(parts["y"])
+    if len(parts["y"]) == 2:
+        # A note is from the past.
+        year += 2000 if 2000 + year <= datetime.now(UTC).year + 1 else 1900
+    if year < 1000:
+        raise ValueError(match[0])
+    return datetime(year, int(parts["m"]), int(parts["d"]))  # noqa: DTZ001 - read() adds the zone
+
+
+def _at_time(day: datetime, clock: str) -> datetime:
+    clock = _KOREAN_CLOCK.sub(lambda time: ":".join(part or "00" for part in time.groups()), clock)
+    clock = re.sub(r"오전 ?([\d:]+)", r"\1 AM", re.sub(r"오후 ?([\d:]+)", r"\1 PM", clock))
+    return _parse(f"{day:%Y-%m-%d} {clock}", day) if clock.strip() else day
+
+
+def _parse(text: str, default: datetime, day_first: bool = False) -> datetime:
+    def zone(name: str | None, offset: int | None) -> int | None:
+        if name and offset is None and name not in _ZONES:
+            raise ValueError(name)
+        return _ZONES[name] if name and offset is None else offset
+
+    # dateutil reads GMT+9 as POSIX does, nine hours the other way.
+    text = re.sub(r"(?:GMT|UTC)(?=[+-])", "", text)
+    return parser.parse(text, default=default, dayfirst=day_first, tzinfos=zone)

@@ -1,0 +1,28 @@
+"""JSON Lines with one Lesson a line: an export, or anything with keys named like fields."""
+
+from s3rm.admin.exchange.importing import json_values, rows
+from s3rm.admin.exchange.importing.columns import Columns
+from s3rm.admin.exchange.importing.decoding import TextFile
+from s3rm.admin.exchange.importing.entries import Entries, Entry, Reading, Refused
+
+
+def read(text: TextFile, reading: Reading) -> Entries:
+    if first := next((row for row in _rows(text, reading) if isinstance(row, rows.Row)), None):
+        reading.say(f"{text.path}, going by its first record:\n{first.columns.describe()}")
+    return rows.entries(lambda: _rows(text, reading), reading.options)
+
+
+def restore(text: TextFile) -> Entries:
+    for record in json_values.records(text):
+        yield record if isinstance(record, Refused) else Entry(record.place, record.values)
+
+
+def _rows(text: TextFile, reading: Reading) -> rows.Rows:
+    columns = None
+    for record in json_values.records(text):
+        if isinstance(record, Refused):
+            yield record
+            continue
+        if columns is None or columns.names != list(record.values):
+            columns = Columns.of(list(record.values), reading)
+        yield rows.Row(record.place, columns, list(record.values.values()))

@@ -1,0 +1,182 @@
+"""Makes a Lesson of named values, whichever kind of file they came from."""
+
+import hashlib
+import re
+import textwrap
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from s3rm.admin.exchange.formulas import unguarded
+from s3rm.admin.exchange.importing import json_values
+from s3rm.admin.exchange.importing.columns import LESSON, OTHERS_GO_TO, Columns
+from s3rm.admin.exchange.importing.dates import Dates
+from s3rm.admin.exchange.importing.entries import Entries, Entry, Options, Refused, made_id
+from s3rm.admin.exchange.importing.limits import RowError, quoted
+from s3rm.admin.exchange.importing.text import (
+    as_text,
+    folded,
+    labelled,
+    one_line,
+    unless_placeholder,
+    without_html,
+)
+from s3rm.lesson_schema import CORE_FIELDS, FIELDS, Json
+
+_CONFIDENCE = {
+    word: level
+    for level, words in {
+        "low": "low l 낮음 낮다 하",
+        "medium": "medium med mid moderate m 보통 중간 중",
+        "high": "high h 높음 높다 상",
+    }.items()
+    for word in words.split()
+}
+_TIMES = ("created_at", "updated_at")
+_WEB_ADDRESS = re.compile(r"https?://\S+", re.IGNORECASE)
+_MADE_TITLE_LENGTH = 80
+
+
+@dataclass(frozen=True)
+class Row:
+    place: str
+    columns: Columns
+    cells: Sequence[Any]
+
+    def raw(self, field: str) -> list[Any]:
+        return [self.cells[index] for index in self.columns.fields.get(field, ())]
+
+    def text(self, field: str, separator: str = "\n") -> str:
+        return "\n\n".join(filter(None, (as_text(cell, separator) for cell in self.raw(field))))
+
+    def short(self, field: str) -> str:
+        return unless_placeholder(one_line(self.text(field, ", ")))
+
+    def named(self, indexes: Iterable[int]) -> list[tuple[str, Any]]:
+        return [(self.columns.names[index], self.cells[index]) for index in indexes]
+
+
+Rows = Iterator[Row | Refused]
+
+
+def entries(rows: Callable[[], Rows], options: Options) -> Entries:
+    """`rows` is called a second time when dates are ambiguous."""
+    dates = Dates(options, lambda: dates_in(rows()))
+    for row in rows():
+        yield row if isinstance(row, Refused) else entry(row, options, dates)
+
+
+def dates_in(rows: Rows) -> Iterator[str]:
+    return (row.short(time) for row in rows if isinstance(row, Row) for time in _TIMES)
+
+
+def table_row(place: str, columns: Columns, cells: Sequence[str]) -> Row:
+    return Row(place, columns, [unguarded(cell) for cell in cells] if columns.exported else cells)
+
+
+def entry(row: Row, options: Options, dates: Dates) -> Entry | Refused:
+    try:
+        return _Builder(row, options, dates).entry()
+    except RowError as error:
+        return Refused(row.place, str(error))
+
+
+class _Builder:
+    def __init__(self, row: Row, options: Options, dates: Dates) -> None:
+        self._row = row
+        self._options = options
+        self._dates = dates
+        self._others = list(row.columns.others)
+
+    def entry(self) -> Entry:
+        row, notices = self._row, []
+        lesson: Json = {field: self._prose(row.text(field)) for field in CORE_FIELDS}
+        if not unless_placeholder(lesson[LESSON]):
+            raise RowError(f"It has nothing for {LESSON}. Fill that in, or see --map.")
+        lesson["title"] = self._prose(row.short("title"))
+        if not lesson["title"]:
+            words = lesson[LESSON][: _MADE_TITLE_LENGTH * 10]
+            lesson["title"] = textwrap.wrap(" ".join(words.split()), _MADE_TITLE_LENGTH)[0]
+            notices.append("It has no title, so its first words stand in.")
+        lesson |= {
+            "confidence": self._confidence(),
+            "author": row.short("author"),
+            "reviewer": row.text("reviewer"),
+            "review_state": row.text("review_state"),
+            # An invented example must not come to pass for a finding.
+            "record_origin": "synthetic" if row.short("record_origin") == "synthetic" else "",
+            **{time: self._dates.read(row.short(time)) for time in _TIMES if row.short(time)},
+            "citations": self._citations(),
+            "verifications": self._objects("verifications"),
+            "relations": self._objects("relations"),
+            "id": self._own_id(),
+        }
+        # In the order of their names, so that moving a column makes no second Lesson.
+        others = sorted(row.named(self._others), key=lambda pair: pair[0].casefold())
+        kept = filter(None, (lesson[OTHERS_GO_TO], self._prose(labelled(others))))
+        lesson[OTHERS_GO_TO] = "\n\n".join(kept)
+        lesson = {name: value for name, value in lesson.items() if value}
+        return Entry(row.place, {"id": _id_from_content(lesson), **lesson}, notices)
+
+    def _prose(self, text: str) -> str:
+        return without_html(text) if self._options.strip_html else text
+
+    def _keep_as_text(self, field: str) -> None:
+        self._others += self._row.columns.fields[field]
+
+    def _confidence(self) -> str:
+        text = self._row.short("confidence") or "low"
+        if (level := _CONFIDENCE.get(text.casefold().rstrip("."))) is None:
+            raise RowError(
+                f"Its confidence is {quoted(text)}, not low, medium or high. "
+                "Correct it, or leave the column out with --ignore."
+            )
+        return level
+
+    def _own_id(self) -> str:
+        """A row's number is no ID: the next file has the same numbers."""
+        text, rule = self._row.short("id"), FIELDS["id"]
+        candidate = text.lower().removeprefix("lesson:").replace(" ", "_")
+        meant = "id" in self._options.mapped or self._row.columns.exported or not text.isdigit()
+        fits = rule["minLength"] <= len(candidate) <= rule["maxLength"]
+        if meant and fits and re.fullmatch(rule["pattern"], candidate):
+            return candidate
+        if text:
+            self._keep_as_text("id")
+        return ""
+
+    def _citations(self) -> list[Json]:
+        citation = unless_placeholder(self._row.text("citation"))
+        links = unless_placeholder(self._row.text("url"))
+        if not all(map(_WEB_ADDRESS.fullmatch, links.split())):
+            self._keep_as_text("url")
+            links = ""
+        found = [{"citation": citation or url, "url": url} for url in links.split()]
+        if citation and not found:
+            found = [_cited(citation)]
+        return self._objects("citations", from_text=_cited) + found
+
+    def _objects(self, field: str, from_text: Callable[[str], Json] | None = None) -> list[Json]:
+        """A list of entries as an export writes it; in a table, as JSON in one cell."""
+        value = next(iter(self._row.raw(field)), None)
+        if isinstance(value, str) and re.match(r"\s*\[\s*[\]{]", value):
+            value = json_values.parse(value)
+        if not unless_placeholder(as_text(value)):
+            return []
+        items: list[Any] = value if isinstance(value, list) else [value]
+        if from_text:
+            items = [from_text(as_text(item)) if isinstance(item, str) else item for item in items]
+        if all(isinstance(item, dict) for item in items):
+            return items
+        self._keep_as_text(field)
+        return []
+
+
+def _id_from_content(lesson: Json) -> Json:
+    """A rerun finds its Lessons by this, in later releases too, so it must never change."""
+    content = [f"{name} {folded(as_text(value))}" for name, value in sorted(lesson.items())]
+    return made_id(lesson["title"], hashlib.sha256("\n".join(content).encode()).hexdigest())
+
+
+def _cited(text: str) -> Json:
+    return {"citation": text, "url": text} if _WEB_ADDRESS.fullmatch(text) else {"citation": text}

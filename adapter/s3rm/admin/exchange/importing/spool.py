@@ -1,0 +1,66 @@
+"""Holds what was read on the disk, so that every file is checked before anything is saved."""
+
+import json
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import IO
+
+from s3rm.admin.exchange.importing.decoding import UNREADABLE
+from s3rm.admin.exchange.importing.entries import Entry, Options, Refused
+from s3rm.admin.exchange.importing.files import Batch
+from s3rm.admin.exchange.importing.fitting import fit
+from s3rm.admin.exchange.importing.limits import FileError
+from s3rm.lesson_schema import Json
+
+
+@dataclass
+class Spool:
+    """`lessons` has a line for each entry; `places` has one for each entry and each refusal."""
+
+    lessons: IO[bytes]
+    places: IO[bytes]
+    count: int = 0
+    refused: int = 0
+
+    @classmethod
+    @contextmanager
+    def temporary(cls) -> Iterator["Spool"]:
+        with tempfile.TemporaryFile() as lessons, tempfile.TemporaryFile() as places:
+            yield cls(lessons, places)
+
+    def add(self, batch: Batch, options: Options) -> None:
+        name, read = batch
+        marks = [(file, file.tell()) for file in (self.lessons, self.places)]
+        counts = self.count, self.refused
+        try:
+            for entry in read():
+                self._write(entry, options)
+        except (FileError, OSError) as error:
+            for file, mark in marks:
+                file.seek(mark)
+                file.truncate()
+            self.count, self.refused = counts
+            self._write(Refused(name, str(error)), options)
+
+    def read_back(self) -> Iterator[Json]:
+        for file in (self.lessons, self.places):
+            file.flush()
+            file.seek(0)
+        return (json.loads(line) for line in self.places)
+
+    def _write(self, entry: Entry | Refused, options: Options) -> None:
+        if isinstance(entry, Refused):
+            self.refused += 1
+            place: Json = {"place": entry.place, "status": "refused", "message": entry.reason}
+        else:
+            self.count += 1
+            if not options.restore:
+                fit(entry)
+            line = json.dumps(entry.lesson, ensure_ascii=False, default=str)
+            if UNREADABLE in line and not options.restore:
+                entry.notices.append(f"It has unreadable characters, shown as {UNREADABLE}.")
+            self.lessons.write(line.encode(errors="backslashreplace") + b"\n")
+            place = {"place": entry.place, "notices": entry.notices}
+        self.places.write(json.dumps(place).encode() + b"\n")

@@ -1,0 +1,94 @@
+"""Finds the header of a table, and the rows under it."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice
+
+from s3rm.admin.exchange.importing import limits
+from s3rm.admin.exchange.importing.columns import LESSON, LONGEST_NAME, Columns, name_key
+from s3rm.admin.exchange.importing.entries import Reading, Refused
+from s3rm.admin.exchange.importing.limits import FileError, quoted
+from s3rm.admin.exchange.importing.rows import Rows, table_row
+from s3rm.admin.exchange.importing.text import as_text, one_line
+
+# Each row of cells with its number, as a spreadsheet shows it.
+Grid = Iterator[tuple[int, Sequence[str]]]
+
+# Of a table that was copied from a chat.
+_CLOSING_FENCE = "```"
+
+
+@dataclass(frozen=True)
+class Header:
+    row: int
+    columns: Columns
+
+    @property
+    def merit(self) -> tuple[int, int]:
+        return len(self.columns.fields), len(self.columns.names)
+
+
+def find_header(grid: Grid, reading: Reading) -> Header | None:
+    """The row that names the most fields, so that a title above it is passed over."""
+    best, widest_above = None, 0
+    for number, cells in islice(grid, limits.ROWS_ABOVE_HEADER):
+        names = [one_line(as_text(cell))[:LONGEST_NAME] for cell in _trimmed(cells)]
+        if len(names) > limits.COLUMNS:
+            raise FileError(f"Row {number} has more than the limit of {limits.COLUMNS} columns.")
+        columns = Columns.of(names, reading)
+        width = sum(map(bool, names))
+        # One fitting name, under a row that is as wide, is a cell that happens to say "Lesson".
+        plausible = LESSON in columns.fields and (len(columns.fields) > 1 or width > widest_above)
+        if plausible and (not best or len(columns.fields) > best.merit[0]):
+            best = Header(number, columns)
+        widest_above = max(widest_above, width)
+    return best
+
+
+def no_header(rows: Iterable[Sequence[str]]) -> FileError:
+    names = max(([cell for cell in cells if cell.strip()] for cells in rows), key=len, default=[])
+    if not names:
+        return FileError("It is empty.")
+    return FileError(
+        f"No column is named like {LESSON}. Say which one holds the lesson with "
+        f"--map {LESSON}=COLUMN. The header seems to be: {', '.join(map(quoted, names[:30]))}."
+    )
+
+
+def announce(where: str, header: Header, reading: Reading) -> None:
+    columns = header.columns
+    keys = [name_key(name) for name in columns.names]
+    for index, *_ in columns.fields.values():
+        if keys.count(keys[index]) > 1:
+            raise FileError(f"Two columns are named {quoted(columns.names[index])}. Rename one.")
+    reading.say(f"{where}, header in row {header.row}:\n{columns.describe()}")
+
+
+def rows_under(header: Header, grid: Grid, where: str) -> Rows:
+    names = header.columns.names
+    keys = [name_key(name) for name in names]
+    for number, all_cells in grid:
+        cells = _trimmed(all_cells)
+        if number <= header.row or list(cells) in ([], [_CLOSING_FENCE]):
+            continue
+        place = f"{where}, row {number}"
+        if len(cells) > len(names):
+            yield Refused(
+                place,
+                f"It has {len(cells)} cells under a header of {len(names)}. "
+                "Name the last column, or put quotes around a cell that holds the separator.",
+            )
+        # Joined files and printed pages repeat the header.
+        elif len(cells) < len(keys) or not all(map(_same_name, cells, keys)):
+            yield table_row(place, header.columns, [*cells, *[""] * (len(names) - len(cells))])
+
+
+def _same_name(cell: str, key: str) -> bool:
+    return len(cell) <= LONGEST_NAME and name_key(cell) == key
+
+
+def _trimmed(cells: Sequence[str]) -> Sequence[str]:
+    end = len(cells)
+    while end and not cells[end - 1].strip():
+        end -= 1
+    return cells[:end]

@@ -1,0 +1,1 @@
+"""Verifying and redacting what the wiki has stored."""

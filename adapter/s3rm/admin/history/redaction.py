@@ -1,0 +1,68 @@
+"""Erases a leaked text from a running installation."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+
+import click
+
+from s3rm.admin.instance.installation import Installation
+from s3rm.lesson_schema import Json
+
+_CHUNK_BYTES = 1 << 20
+_PLACES = {"revisions": "revisions", "summaries": "summaries of", "logEntries": "log entries"}
+_FINDINGS = {
+    "deleted_name": "The name of a deleted page: {page}",
+    "deleted_file": "{page}: a deleted file, which is erased whole",
+    "stray": "Stored texts and comments of no page: {count}",
+}
+# What the command cannot erase by itself.
+_ADVICE = {
+    "name": "{page}: its name holds the text, and a name cannot change. Save what is worth keeping "
+    "under another ID, delete this page, and run this command again.",
+    "file": "{page}: the file holds the text. Delete it on its page, run this command again, "
+    "and upload a clean copy.",
+}
+
+
+def find(installation: Installation, text: str) -> list[Json]:
+    return _run(installation, text, "--dry-run")
+
+
+def erase(installation: Installation, text: str) -> None:
+    _run(installation, text)
+
+
+def needs_a_person(finding: Json) -> bool:
+    return finding["kind"] in _ADVICE
+
+
+def describe(finding: Json) -> str:
+    if finding["kind"] != "text":
+        return (_FINDINGS | _ADVICE)[finding["kind"]].format_map(finding)
+    places = (
+        f"{words} {', '.join(map(str, finding[key]))}"
+        for key, words in _PLACES.items()
+        if finding[key]
+    )
+    return f"{finding['page']}: {'; '.join(places)}"
+
+
+def files_holding(folder: Path, text: str) -> Iterator[Path]:
+    """The last check, which trusts nothing that came before it."""
+    wanted = text.encode()
+    for path in sorted(filter(Path.is_file, folder.rglob("*"))):
+        # Files come and go while the wiki runs.
+        with suppress(FileNotFoundError), path.open("rb") as file:
+            window = b""
+            while wanted not in window and (chunk := file.read(_CHUNK_BYTES)):
+                window = window[-len(wanted) :] + chunk
+            if wanted in window:
+                yield path
+
+
+def _run(installation: Installation, text: str, *options: str) -> list[Json]:
+    findings = installation.records("redactText", *options, stdin=text)
+    if findings and "error" in findings[-1]:
+        raise click.ClickException(f"The redaction stopped. {findings[-1]['error']}")
+    return findings

@@ -1,0 +1,1 @@
+"""One installation: its folder, settings, secrets, database and accounts."""

@@ -1,0 +1,1 @@
+"""What the commands need of the machine: programs, files, processes, PHP and MediaWiki."""

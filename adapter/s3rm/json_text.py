@@ -1,0 +1,7 @@
+"""JSON as the product writes it."""
+
+import json
+
+
+def compact(value: object) -> str:
+    return json.dumps(value, ensure_ascii=False, separators=(",", ":"))

@@ -1,0 +1,1 @@
+"""What all routes share: access, admission, bodies, the guard, logs and metrics."""

@@ -1,8 +1,0 @@
-<?php
-
-declare( strict_types = 1 );
-
-$specialPageAliases = [
-	'en' => [ 'CiteLesson' => [ 'CiteLesson' ] ],
-	'ko' => [ 'CiteLesson' => [ 'CiteLesson', '메모인용' ] ],
-];

@@ -1,0 +1,25 @@
+<?php
+
+declare( strict_types = 1 );
+
+namespace S3ResearchMemory\Ui;
+
+use RuntimeException;
+use S3ResearchMemory\Model\StoredLesson;
+
+/** Someone else changed the Lesson while the form was open. */
+final class Conflict extends RuntimeException {
+
+	/**
+	 * @param StoredLesson $latest
+	 * @param array $theirs The fields and lists that the other edit changed
+	 * @param bool $separable Whether both edits can be kept whole
+	 */
+	public function __construct(
+		public readonly StoredLesson $latest,
+		public readonly array $theirs,
+		public readonly bool $separable
+	) {
+		parent::__construct( "Lesson $latest->id has changed" );
+	}
+}

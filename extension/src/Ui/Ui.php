@@ -1,0 +1,118 @@
+<?php
+
+declare( strict_types = 1 );
+
+namespace S3ResearchMemory\Ui;
+
+use MediaWiki\Context\IContextSource;
+use MediaWiki\Html\Html;
+use MediaWiki\SpecialPage\SpecialPage;
+use MediaWiki\Title\Title;
+use S3ResearchMemory\Model\Labels;
+use S3ResearchMemory\Model\Schema;
+use S3ResearchMemory\Model\Time;
+
+/** The small pieces that every Lesson screen is made of, in the reader's language. */
+final class Ui implements Labels {
+
+	public const STYLES = 'ext.s3rm.styles';
+
+	public function __construct( public readonly IContextSource $context ) {
+	}
+
+	/** @return string Plain text of the message "s3rm-$key"; parameters are never read as wikitext */
+	public function text( string $key, string|int ...$parameters ): string {
+		$message = $this->context->msg( "s3rm-$key" );
+		foreach ( $parameters as $parameter ) {
+			is_int( $parameter ) ? $message->numParams( $parameter ) : $message->plaintextParams( $parameter );
+		}
+		return $message->text();
+	}
+
+	public function element( string $tag, array $attributes, string $key, string|int ...$parameters ): string {
+		return Html::element( $tag, $attributes, $this->text( $key, ...$parameters ) );
+	}
+
+	public function label( string $field ): string {
+		return $this->choice( 'field', $field );
+	}
+
+	/** What to call one value of an enumerated field; until it has a message, the value itself. */
+	public function choice( string $field, string $value ): string {
+		$key = strtr( "$field-$value", '_', '-' );
+		return $this->context->msg( "s3rm-$key" )->exists() ? $this->text( $key ) : $value;
+	}
+
+	/** @param string[] $fields */
+	public function labels( array $fields ): string {
+		return $this->context->getLanguage()->commaList( array_map( $this->label( ... ), $fields ) );
+	}
+
+	public function badge( string $field, string $value ): string {
+		return Html::element( 'span', [ 'class' => "s3rm-badge s3rm-$field-$value" ], $this->choice( $field, $value ) );
+	}
+
+	public function confidence( string $value ): string {
+		$class = "s3rm-badge s3rm-confidence-$value";
+		return $this->element( 'span', [ 'class' => $class ], "confidence-badge-$value" );
+	}
+
+	public function date( string $time ): string {
+		$stamp = wfTimestamp( TS_MW, Time::parse( $time ) );
+		$date = $stamp ? $this->context->getLanguage()->userDate( $stamp, $this->context->getUser() ) : $time;
+		return Html::element( 'time', [ 'datetime' => $time, 'title' => $time ], $date );
+	}
+
+	/** @param array<string,string|string[]> $texts By field */
+	public function definitions( array $texts, string $class = '' ): string {
+		$rows = '';
+		foreach ( $texts as $name => $text ) {
+			$rows .= Html::element( 'dt', [], $this->label( $name ) ) . '<dd>' . self::value( $text ) . '</dd>';
+		}
+		return Html::rawElement( 'dl', [ 'class' => $class ?: null ], $rows );
+	}
+
+	/** The members of an entry that no card has a place of its own for. */
+	public function additions( string $list, array $entry ): string {
+		$given = array_filter( Schema::additions( $list, $entry ), self::isGiven( ... ) );
+		return $given ? $this->definitions( $given ) : '';
+	}
+
+	public static function isGiven( string|array $value ): bool {
+		return $value !== '' && $value !== [];
+	}
+
+	public static function value( string|array $value ): string {
+		return Prose::html( implode( "\n", (array)$value ) );
+	}
+
+	public function link( string $url, string $key, string $class = '' ): string {
+		return $this->element( 'a', [ 'href' => $url, 'class' => $class ?: null ], $key );
+	}
+
+	/** @param string[] $parts HTML, of which the empty ones are left out */
+	public static function row( string $class, array $parts ): string {
+		return Html::rawElement( 'div', [ 'class' => "s3rm-row $class" ], implode( ' ', array_filter( $parts ) ) );
+	}
+
+	public static function lessonUrl( string $id, array $query = [] ): string {
+		return Title::makeTitle( NS_LESSON, $id )->getLocalURL( $query );
+	}
+
+	public static function lessonLink( string $id, string $title ): string {
+		return Html::element( 'a', [ 'href' => self::lessonUrl( $id ), 'title' => $id ], $title ?: $id );
+	}
+
+	/** @param string $id Empty for a new Lesson */
+	public static function formUrl( string $id = '', array $query = [] ): string {
+		return SpecialPage::getTitleFor( 'EditLesson', $id === '' ? false : $id )->getLocalURL( $query );
+	}
+
+	public static function listUrl( array $query = [] ): string {
+		return SpecialPage::getTitleFor( 'Lessons' )->getLocalURL( $query );
+	}
+
+	public function guideUrl(): string {
+		return ( Title::newFromText( $this->text( 'guide-page' ) ) ?? Title::newMainPage() )->getLocalURL();
+	}
+}
