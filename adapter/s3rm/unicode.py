@@ -1,4 +1,4 @@
-"""Unicode normalisation in time that grows with the text's length, not with its square."""
+"""Normalises text, in time that grows with its length and not with the square of that."""
 
 import re
 import unicodedata
@@ -8,6 +8,18 @@ from typing import Literal
 _CHUNK = 64
 # Combining marks are neither letters nor white space.
 _POSSIBLE_MARKS = re.compile(rf"[^\w\s\x00-\x7f]{{{_CHUNK},}}")
+_CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+SURROGATE = re.compile("[\ud800-\udfff]")
+
+
+def normalised(text: str) -> str:
+    """The text as the wiki's `Text::normalise` would store it. Both run the same cases."""
+    return composed("NFC", without_padding(SURROGATE.sub("\ufffd", text)))
+
+
+def without_padding(text: str) -> str:
+    """Makes line ends LF, and drops control characters and outer white space."""
+    return _CONTROLS.sub("", re.sub("\r\n?", "\n", text)).strip()
 
 
 def composed(form: Literal["NFC", "NFKC"], text: str) -> str:

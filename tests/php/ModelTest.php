@@ -8,28 +8,23 @@ use PHPUnit\Framework\TestCase;
 use S3ResearchMemory\Model\Digest;
 use S3ResearchMemory\Model\Lesson;
 use S3ResearchMemory\Model\LessonId;
+use S3ResearchMemory\Model\Schema;
 use S3ResearchMemory\Model\Text;
 use S3ResearchMemory\Model\Time;
 use S3ResearchMemory\Model\Verdicts;
+use S3ResearchMemory\Rules\Shape;
 
 final class ModelTest extends TestCase {
 
 	public static function provideText(): array {
-		return [
-			'line ends' => [ "a\r\nb\rc\n", "a\nb\nc" ],
-			'decomposed Hangul' => [ "\u{1112}\u{1161}\u{11AB}", '한' ],
-			'control characters' => [ "a\x00\x1B[0m\x7F\u{85}\tb", "a[0m\tb" ],
-			'a mark that removal brings to its letter' => [ "e\x00\u{301}", 'é' ],
-			'outer white space only' => [ "\u{3000}\u{A0} a  \n  b \u{2028}\n", "a  \n  b" ],
-			'joiners stay' => [ "👩\u{200D}🔬", "👩\u{200D}🔬" ],
-			'a long inner gap' => [ 'a' . str_repeat( ' ', 900000 ) . 'b ', 'a' . str_repeat( ' ', 900000 ) . 'b' ],
-		];
+		$gap = 'a' . str_repeat( ' ', 900000 ) . 'b';
+		return Samples::cases( 'texts' ) + [ 'a long inner gap' => [ [ 'given' => "$gap ", 'stored' => $gap ] ] ];
 	}
 
 	/** @dataProvider provideText */
-	public function testNormalisationIsStable( string $input, string $expected ): void {
-		$this->assertSame( $expected, Text::normalise( $input ) );
-		$this->assertSame( $expected, Text::normalise( $expected ) );
+	public function testNormalisationIsStable( array $case ): void {
+		$this->assertSame( $case['stored'], Text::normalise( $case['given'] ) );
+		$this->assertSame( $case['stored'], Text::normalise( $case['stored'] ) );
 	}
 
 	public function testTimesNeedAZoneAndARealDate(): void {
@@ -50,15 +45,14 @@ final class ModelTest extends TestCase {
 		$this->assertSame( $case['sha256'], $digest );
 	}
 
-	public function testIdsAreReadAsPeopleWriteThem(): void {
-		foreach ( [
-			' Lesson:Site Roadmap',
-			'SITE_ROADMAP',
-			'http://127.0.0.1:8081/index.php?title=Lesson:site_roadmap&oldid=3',
-			'https://wiki.example/index.php/Lesson%3Asite%20roadmap#Evidence',
-		] as $input ) {
-			$this->assertSame( 'site_roadmap', LessonId::fromInput( $input ) );
-		}
+	public static function provideIds(): array {
+		return Samples::cases( 'lesson_ids' );
+	}
+
+	/** @dataProvider provideIds */
+	public function testIdsAreReadAsPeopleWriteThem( array $case ): void {
+		$id = LessonId::fromInput( $case['given'] );
+		$this->assertSame( $case['id'], Shape::problems( $id, Schema::definition( 'lesson_id' ), 'id' ) ? null : $id );
 	}
 
 	public function testSlugsAreReadableAndValid(): void {

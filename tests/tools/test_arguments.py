@@ -38,6 +38,7 @@ async def test_every_form_of_an_id_is_accepted_everywhere(agent, stack):
         created["url"] + "&oldid=3#top",
         f"{stack.wiki_url}/index.php/Lesson:{lesson_id}",
         f"{stack.wiki_url}/index.php?title=Lesson%3ASite+{mark}",
+        f"site__{mark}",
     ):
         assert (await agent.get(form))["lesson"]["id"] == lesson_id
         expected = {"lesson_id": other, "relations": [{"relation": "refines", "to_lesson": form}]}
@@ -50,7 +51,7 @@ async def test_every_form_of_an_id_is_accepted_everywhere(agent, stack):
     [
         "ab",
         "a" * 81,
-        "a__b",
+        "a--b",
         "-abc",
         "abc\n",
         "한글메모",

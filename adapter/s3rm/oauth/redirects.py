@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from urllib.parse import urlencode, urlsplit
 
 from s3rm.lesson_schema import Json
-from s3rm.wiki.addresses import LOOPBACK_HOSTS
+from s3rm.urls import LOOPBACK_HOSTS, checked_url
 
 # Other apps' schemes must be reverse domain names (RFC 8252), which rules out `javascript:`.
 _EDITOR_SCHEMES = ("cursor", "vscode", "vscode-insiders", "vscodium", "windsurf", "zed")
@@ -15,11 +15,7 @@ _CHARACTERS = re.compile(r"[A-Za-z0-9._~:/?\[\]@!$&'()+,;=%-]{1,500}")
 def is_acceptable(uri: object) -> bool:
     if not isinstance(uri, str) or not _CHARACTERS.fullmatch(uri):
         return False
-    try:
-        parts = urlsplit(uri)
-        if "@" in parts.netloc or parts.port == 0:
-            return False
-    except ValueError:
+    if not (parts := checked_url(uri)):
         return False
     if parts.scheme == "https":
         return bool(parts.hostname)

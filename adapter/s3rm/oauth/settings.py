@@ -8,8 +8,8 @@ from urllib.parse import urlsplit
 from s3rm.environment import Environment, SettingError
 from s3rm.oauth.errors import OAuthError
 from s3rm.oauth.grants import Identity
+from s3rm.urls import LOOPBACK_HOSTS
 from s3rm.web.settings import web_url
-from s3rm.wiki.addresses import LOOPBACK_HOSTS
 
 CALLBACK_PATH = "/oauth/github/callback"
 

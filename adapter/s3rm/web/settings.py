@@ -1,9 +1,9 @@
 """The settings that several parts of the server share."""
 
 from dataclasses import dataclass, field
-from urllib.parse import urlsplit
 
 from s3rm.environment import Environment, SettingError
+from s3rm.urls import checked_web_url
 
 AUTH_MODES = ("token", "open", "github")
 # In S3RM_STATE_DIR: the hashes of rotated write tokens, oldest first, then the present one.
@@ -56,11 +56,6 @@ def auth_mode(env: Environment) -> str:
 
 def web_url(env: Environment, name: str, default: str = "") -> str:
     url = (env.text(name, default) or env.required(name)).rstrip("/")
-    try:
-        parts = urlsplit(url)
-        valid = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
-    except ValueError:
-        valid = False
-    if not valid or not url.isascii() or any(mark in url for mark in '@?#* "'):
+    if not checked_web_url(url) or not url.isascii() or any(mark in url for mark in '@?#* "'):
         raise SettingError(f"{name} must be an http or https URL with no login, query or wildcard.")
     return url

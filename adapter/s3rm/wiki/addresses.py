@@ -1,19 +1,14 @@
-"""Lesson IDs in the forms people paste them, and the pages they name."""
+"""The addresses of this wiki's Lessons."""
 
-import re
-from urllib.parse import SplitResult, parse_qs, unquote, urlsplit
+from urllib.parse import SplitResult, urlsplit
 
-from s3rm.lesson_schema import DEFINITIONS
+from s3rm.lesson_id import RULE, parse_id
+from s3rm.urls import LOOPBACK_HOSTS, checked_web_url
 
-LOOPBACK_HOSTS = ("localhost", "127.0.0.1", "::1")
-
-_ID = DEFINITIONS["lesson_id"]
-_ID_PATTERN = re.compile(_ID["pattern"])
-_NAMESPACE = "lesson:"
 _LONGEST_FORM = 2000
 
 ID_RULE = (
-    f"{_ID['minLength']}-{_ID['maxLength']} letters and digits joined by single _ or -, "
+    f"{RULE['minLength']}-{RULE['maxLength']} letters and digits joined by single _ or -, "
     "or the URL of a Lesson in this wiki"
 )
 
@@ -27,25 +22,13 @@ class LessonAddresses:
         return f"{self._public_url}/index.php?title=Lesson:{lesson_id}"
 
     def bare_id(self, text: str) -> str | None:
-        """None when the text names no Lesson of this wiki."""
+        """Reads an ID or the URL of its page. None when the text names no Lesson of this wiki."""
         if len(text) > _LONGEST_FORM or not text.isprintable():
             return None
-        title = self._title_in_url(text.strip()) if "://" in text else text
-        if not title.isascii():
-            return None
-        candidate = re.sub(" +", "_", title.lower().strip(" ").removeprefix(_NAMESPACE).strip(" "))
-        fits = _ID["minLength"] <= len(candidate) <= _ID["maxLength"]
-        return candidate if fits and _ID_PATTERN.fullmatch(candidate) else None
-
-    def _title_in_url(self, url: str) -> str:
-        try:
-            parts = urlsplit(url)
-            if parts.scheme not in ("http", "https") or _site(parts) not in self._sites:
-                return ""
-        except ValueError:
-            return ""
-        title = parse_qs(parts.query).get("title", [unquote(parts.path.rpartition("/")[2])])[0]
-        return title if title.lower().startswith(_NAMESPACE) else ""
+        if "://" not in text:
+            return parse_id(text) if text.isascii() else None
+        url = checked_web_url(text.strip(), allow_login=True)
+        return parse_id(text) if url and _site(url) in self._sites else None
 
 
 def _site(url: SplitResult) -> tuple[str | None, int | None]:

@@ -27,7 +27,7 @@ final class LessonId {
 	public static function fromInput( string $input ): string {
 		$id = Text::normalise( $input );
 		if ( preg_match( '~^https?://.*?(?:/|[?&]title=)Lesson(?::|%3A)([^&#?]*)~i', $id, $url ) ) {
-			$id = urldecode( $url[1] );
+			$id = Text::normalise( urldecode( $url[1] ) );
 		}
 		return preg_replace( '/[ _]+/', '_', strtolower( preg_replace( '/^Lesson\s*:\s*/i', '', $id ) ) );
 	}
