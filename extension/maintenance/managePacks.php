@@ -6,7 +6,6 @@ namespace S3ResearchMemory\Maintenance;
 
 use MediaWiki\CommentStore\CommentStoreComment;
 use MediaWiki\Content\JsonContent;
-use MediaWiki\Deferred\DeferredUpdates;
 use MediaWiki\Maintenance\Maintenance;
 use MediaWiki\Permissions\UltimateAuthority;
 use MediaWiki\Revision\SlotRecord;
@@ -16,7 +15,7 @@ use S3ResearchMemory\Gate\RefusalMessage;
 use S3ResearchMemory\Model\Refusal;
 use S3ResearchMemory\Packs\PackStore;
 use S3ResearchMemory\Packs\PackSyntax;
-use S3ResearchMemory\Storage\WriteLock;
+use S3ResearchMemory\Storage\LongRun;
 use StatusValue;
 use WikiPage;
 
@@ -67,13 +66,12 @@ final class ManagePacks extends Maintenance {
 	/** @param callable(WikiPage):StatusValue $change */
 	private function change( callable $change ): void {
 		$title = PackStore::title( $this->getOption( 'name', '' ) );
-		WriteLock::during( function () use ( $change, $title ): void {
+		LongRun::transaction( function () use ( $change, $title ): void {
 			$status = $change( $this->getServiceContainer()->getWikiPageFactory()->newFromTitle( $title ) );
 			if ( !$status->isOK() ) {
 				$message = $status->getMessages()[0];
 				throw $message->refusal ?? Refusal::of( Refusal::INVALID, 'other-refusal', 'pack', $message->getKey() );
 			}
-			DeferredUpdates::doUpdates();
 		} );
 		JsonLines::print( [ 'url' => $title->getCanonicalURL() ] );
 	}

@@ -9,6 +9,7 @@ use MediaWiki\Maintenance\Maintenance;
 use MediaWiki\User\BotPassword;
 use MediaWiki\User\User;
 use MWRestrictions;
+use S3ResearchMemory\Exchange\JsonLines;
 use S3ResearchMemory\Storage\WriteLock;
 use SensitiveParameter;
 
@@ -103,7 +104,7 @@ final class ProvisionAccounts extends Maintenance {
 	}
 
 	private function report( string $change ): void {
-		$this->output( json_encode( [ 'change' => $change ] ) . "\n" );
+		JsonLines::print( [ 'change' => $change ] );
 	}
 }
 

@@ -5,7 +5,6 @@ declare( strict_types = 1 );
 namespace S3ResearchMemory\Maintenance;
 
 use MediaWiki\CommentStore\CommentStoreComment;
-use MediaWiki\Deferred\DeferredUpdates;
 use MediaWiki\MainConfigNames;
 use MediaWiki\Maintenance\Maintenance;
 use MediaWiki\Settings\SettingsBuilder;
@@ -52,7 +51,6 @@ final class RedactText extends Maintenance {
 		try {
 			$this->redact( new Leak( $this->getStdin( self::STDIN_ALL ) ) );
 		} catch ( Refusal $refusal ) {
-			$this->getServiceContainer()->getDBLoadBalancerFactory()->rollbackPrimaryChanges( __METHOD__ );
 			JsonLines::print( [ 'error' => RefusalMessage::describe( $refusal, 'en' ) ] );
 		}
 	}
@@ -161,13 +159,7 @@ final class RedactText extends Maintenance {
 
 	/** One transaction, and a short one: the wiki goes on working. */
 	private function change( callable $work ): void {
-		$this->hasOption( 'dry-run' ) || WriteLock::during( function () use ( $work ): void {
-			$databases = $this->getServiceContainer()->getDBLoadBalancerFactory();
-			$databases->beginPrimaryChanges( self::class );
-			$work();
-			$databases->commitPrimaryChanges( self::class );
-			DeferredUpdates::doUpdates();
-		} );
+		$this->hasOption( 'dry-run' ) || LongRun::transaction( $work );
 	}
 
 	private function report( string $kind, Title $page, array $details = [] ): void {

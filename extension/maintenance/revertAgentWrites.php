@@ -4,17 +4,18 @@ declare( strict_types = 1 );
 
 namespace S3ResearchMemory\Maintenance;
 
-use MediaWiki\Deferred\DeferredUpdates;
 use MediaWiki\Maintenance\Maintenance;
 use MediaWiki\Revision\RevisionRecord;
 use MediaWiki\Title\Title;
 use MediaWiki\User\User;
+use S3ResearchMemory\Exchange\JsonLines;
 use S3ResearchMemory\Gate\PageSaver;
 use S3ResearchMemory\Gate\RefusalMessage;
 use S3ResearchMemory\Integrity\Undoing;
 use S3ResearchMemory\Model\Refusal;
 use S3ResearchMemory\Model\Time;
 use S3ResearchMemory\Storage\HistoryStep;
+use S3ResearchMemory\Storage\LongRun;
 use S3ResearchMemory\Storage\WriteLock;
 use Wikimedia\Rdbms\IDBAccessObject;
 
@@ -47,7 +48,7 @@ final class RevertAgentWrites extends Maintenance {
 		foreach ( $this->editedInPeriod() as $id ) {
 			$result = WriteLock::during( fn () => $this->revert( $id ) );
 			if ( $result ) {
-				$this->output( json_encode( [ 'id' => $id ] + $result + [ 'message' => '' ] ) . "\n" );
+				JsonLines::print( [ 'id' => $id ] + $result + [ 'message' => '' ] );
 			}
 		}
 	}
@@ -96,7 +97,7 @@ final class RevertAgentWrites extends Maintenance {
 			default => $undoing->keepsLaterEdits() ? 'merged' : 'restored',
 		} ];
 		try {
-			$this->hasOption( 'dry-run' ) || $this->atomically( fn () => $this->apply( $id, $latest, $saves ) );
+			$this->hasOption( 'dry-run' ) || LongRun::transaction( fn () => $this->apply( $id, $latest, $saves ) );
 		} catch ( Refusal $refusal ) {
 			return [ 'outcome' => 'refused', 'message' => RefusalMessage::describe( $refusal, 'en' ) ] + $result;
 		}
@@ -148,19 +149,6 @@ final class RevertAgentWrites extends Maintenance {
 		foreach ( $saves ?? [] as $lesson ) {
 			$saver->finish( $saver->begin( $id, $this->admin ), $lesson, $summary );
 		}
-	}
-
-	private function atomically( callable $work ): void {
-		$databases = $this->getServiceContainer()->getDBLoadBalancerFactory();
-		$databases->beginPrimaryChanges( __METHOD__ );
-		try {
-			$work();
-		} catch ( Refusal $refusal ) {
-			$databases->rollbackPrimaryChanges( __METHOD__ );
-			throw $refusal;
-		}
-		$databases->commitPrimaryChanges( __METHOD__ );
-		DeferredUpdates::doUpdates();
 	}
 }
 

@@ -11,6 +11,8 @@ use MediaWiki\Registration\ExtensionRegistry;
 use MediaWiki\Revision\SlotRecord;
 use MediaWiki\Title\Title;
 use MediaWiki\User\User;
+use S3ResearchMemory\Exchange\JsonLines;
+use S3ResearchMemory\Storage\HistoryLog;
 use S3ResearchMemory\Storage\WriteLock;
 
 /** Reads a JSON list of pages (title, text, and the extension that it needs), and prints a line of JSON for each page. */
@@ -25,15 +27,13 @@ final class SyncPages extends Maintenance {
 
 	public function execute(): void {
 		$pages = json_decode( $this->getStdin( self::STDIN_ALL ), true, flags: JSON_THROW_ON_ERROR );
-		$user = WriteLock::during(
-			static fn () => User::newSystemUser( User::MAINTENANCE_SCRIPT_USER, [ 'steal' => true ] )
-		);
+		$user = WriteLock::during( HistoryLog::operator( ... ) );
 		$pages = array_filter( $pages, static fn ( array $page ) => $page['needs'] === ''
 			|| ExtensionRegistry::getInstance()->isLoaded( $page['needs'] ) );
 		$written = [];
 		foreach ( [ ...$pages, ...$this->mainPage() ] as [ 'title' => $title, 'text' => $text ] ) {
 			$status = WriteLock::during( fn () => $this->sync( Title::newFromTextThrow( $title ), $text, $user ) );
-			$this->output( json_encode( [ 'title' => $title, 'status' => $status ] ) . "\n" );
+			JsonLines::print( [ 'title' => $title, 'status' => $status ] );
 			if ( $status !== 'unchanged' && !$this->hasOption( 'dry-run' ) ) {
 				$written[] = Title::newFromTextThrow( $title );
 			}

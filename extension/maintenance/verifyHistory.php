@@ -7,6 +7,7 @@ namespace S3ResearchMemory\Maintenance;
 use MediaWiki\MainConfigNames;
 use MediaWiki\Maintenance\Maintenance;
 use MediaWiki\Settings\SettingsBuilder;
+use S3ResearchMemory\Exchange\JsonLines;
 use S3ResearchMemory\Integrity\DerivedRows;
 use S3ResearchMemory\Integrity\HistoryAudit;
 use S3ResearchMemory\Integrity\KeptFiles;
@@ -47,27 +48,23 @@ final class VerifyHistory extends Maintenance {
 					__METHOD__, static fn () => $audit->examine( $id )
 				) );
 			}
-			array_map( $this->printLine( ... ), [ ...$result['problems'], ...$result['notes'] ] );
+			array_map( JsonLines::print( ... ), [ ...$result['problems'], ...$result['notes'] ] );
 			$totals['lessons']++;
 			$totals['revisions'] += $result['revisions'];
 			$totals['seals'] += $result['seals'];
 			LongRun::releaseMemory();
 		}
 		foreach ( ( new KeptFiles( $services->getRepoGroup()->getLocalRepo() ) )->problems() as $problem ) {
-			$this->printLine( $problem );
+			JsonLines::print( $problem );
 		}
 		$notes = [ HistoryLog::REDACTED => 'Text was redacted', HistoryLog::LOSS_ACCEPTED => 'A loss was accepted' ];
 		foreach ( $notes as $action => $note ) {
 			foreach ( $services->get( 'S3RM.HistoryLog' )->entries( $action ) as $entry ) {
 				$page = $entry['page']->getPrefixedDBkey();
-				$this->printLine( [ 'page' => $page, 'note' => "$note at {$entry['time']}." ] );
+				JsonLines::print( [ 'page' => $page, 'note' => "$note at {$entry['time']}." ] );
 			}
 		}
-		$this->printLine( $totals );
-	}
-
-	private function printLine( array $record ): void {
-		$this->output( json_encode( $record, JSON_INVALID_UTF8_SUBSTITUTE ) . "\n" );
+		JsonLines::print( $totals );
 	}
 }
 

@@ -6,7 +6,6 @@ namespace S3ResearchMemory\Cite;
 
 use MediaWiki\Html\Html;
 use MediaWiki\MainConfigNames;
-use MediaWiki\Revision\RevisionRecord;
 use MediaWiki\SpecialPage\UnlistedSpecialPage;
 use S3ResearchMemory\Model\LessonId;
 use S3ResearchMemory\Model\StoredLesson;
@@ -52,9 +51,7 @@ final class SpecialCiteLesson extends UnlistedSpecialPage {
 		if ( $revisionId === '' ) {
 			return $this->store->find( $id );
 		}
-		$revision = $this->revisions->byId( (int)$revisionId );
-		$citable = $revision && !$revision->isDeleted( RevisionRecord::DELETED_TEXT )
-			&& Revisions::isLessonPage( $revision->getPage() ) && $revision->getPage()->getDBkey() === $id;
-		return $citable ? $this->store->earlier( $revision ) : null;
+		$revision = $this->revisions->visible( $id, (int)$revisionId );
+		return $revision ? $this->store->earlier( $revision ) : null;
 	}
 }

@@ -19,7 +19,6 @@ final class DerivedRows {
 	}
 
 	/**
-	 * @param string $id
 	 * @param StoredLesson|null $latest Null when there is no page
 	 * @param array<int,array{OperationRecord,bool}> $records By revision, each with whether its seal holds
 	 * @param int[] $present The revisions that exist; Losses reports the others

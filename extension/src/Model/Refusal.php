@@ -12,7 +12,6 @@ final class Refusal extends RuntimeException {
 	public const INVALID = 'invalid_request';
 
 	/**
-	 * @param string $errorCode
 	 * @param Problem[] $problems
 	 * @param array<string,int> $data Further members of the tool error
 	 */

@@ -92,8 +92,6 @@ final class Operation {
 	/**
 	 * @param Lesson|null $old The latest revision's Lesson
 	 * @param int $revisionId That revision, or 0 when there is no page
-	 * @param string $actor
-	 * @param int $now
 	 * @throws Refusal
 	 */
 	public function apply( ?Lesson $old, int $revisionId, string $actor, int $now ): Lesson {

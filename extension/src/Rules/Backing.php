@@ -15,8 +15,6 @@ final class Backing {
 	public const CODE = 'insufficient_evidence';
 
 	/**
-	 * @param Lesson|null $old
-	 * @param Lesson $new
 	 * @param array[] $basis The evidence that the agent rests the change on
 	 * @throws Refusal
 	 */

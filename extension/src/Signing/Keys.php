@@ -26,7 +26,6 @@ final class Keys {
 	/**
 	 * The HMAC of the parts, each written as a netstring so that the bytes have one reading.
 	 *
-	 * @param string $keyId
 	 * @param string[] $parts
 	 * @return string|null Raw bytes, or null for a key that this wiki does not hold
 	 */

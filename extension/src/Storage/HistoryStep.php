@@ -13,7 +13,6 @@ use S3ResearchMemory\Signing\OperationRecord;
 final class HistoryStep {
 
 	/**
-	 * @param RevisionRecord $revision
 	 * @param Refusal|null $fault The rules that it breaks
 	 * @param Lesson|null $lastSound Its own Lesson or, when it has a fault, the last one without
 	 * @param OperationRecord|null $record The record in its summary

@@ -19,7 +19,6 @@ final class HistoryWalk {
 	}
 
 	/**
-	 * @param string $id
 	 * @param iterable<RevisionRecord>|null $history Oldest first; the page's own by default
 	 * @return Generator<HistoryStep>
 	 */

@@ -29,8 +29,6 @@ final class OperationLog {
 	}
 
 	/**
-	 * @param string $operationId
-	 * @param string $lessonId
 	 * @param bool $unnamed Also look among all creates that left the ID to the server
 	 * @return stdClass|null With lesson, kind, digest and revision
 	 */

@@ -45,6 +45,14 @@ final class Revisions {
 		return $this->store->getRevisionById( $revisionId, IDBAccessObject::READ_LATEST );
 	}
 
+	/** A revision of that Lesson whose text is not hidden. */
+	public function visible( string $id, int $revisionId ): ?RevisionRecord {
+		$revision = $this->byId( $revisionId );
+		$page = $revision?->getPage();
+		return $page && self::isLessonPage( $page ) && $page->getDBkey() === $id
+			&& !$revision->isDeleted( RevisionRecord::DELETED_TEXT ) ? $revision : null;
+	}
+
 	/** A revision, also if it was deleted. */
 	public function liveOrArchived( int $revisionId ): ?RevisionRecord {
 		return $this->byId( $revisionId ) ?? $this->archivedById( $revisionId );

@@ -11,7 +11,6 @@ use S3ResearchMemory\Model\StoredLesson;
 final class Conflict extends RuntimeException {
 
 	/**
-	 * @param StoredLesson $latest
 	 * @param array $theirs The fields and lists that the other edit changed
 	 * @param bool $separable Whether both edits can be kept whole
 	 */

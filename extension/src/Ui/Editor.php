@@ -50,10 +50,8 @@ final class Editor {
 		if ( !$request->wasPosted() || !$request->getCheck( Submission::BASE_FIELD ) ) {
 			return $this->store->find( $id );
 		}
-		$revision = $this->revisions->byId( $request->getInt( Submission::BASE_FIELD ) );
-		$page = $revision?->getPage();
-		return $page && Revisions::isLessonPage( $page ) && $page->getDBkey() === $id
-			&& !$revision->isDeleted( $revision::DELETED_TEXT ) ? $this->store->read( $revision, true ) : null;
+		$revision = $this->revisions->visible( $id, $request->getInt( Submission::BASE_FIELD ) );
+		return $revision ? $this->store->read( $revision, true ) : null;
 	}
 
 	/** @throws Refusal When the page was created, deleted or damaged in the meantime */

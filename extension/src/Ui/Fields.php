@@ -23,7 +23,6 @@ final class Fields {
 	 * No field has a maxlength: a browser would cut a pasted log without a word.
 	 *
 	 * @param array $owner The rule of the Lesson, or of one entry
-	 * @param string $name
 	 * @param string|string[] $value
 	 */
 	public function describe( array $owner, string $name, string|array $value ): array {

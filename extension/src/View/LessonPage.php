@@ -21,9 +21,6 @@ final class LessonPage {
 	private const LEAD = [ 'title', 'reusable_lesson', 'applicability', 'confidence', 'evidence' ];
 
 	/**
-	 * @param Ui $ui
-	 * @param HookContainer $hooks
-	 * @param Lesson $lesson
 	 * @param Neighbour[] $neighbours
 	 * @param bool $editable Whether to offer the forms, which always act on the latest revision
 	 */
