@@ -5,12 +5,13 @@ Hangul gives its first syllable and every pair of neighbours, which needs no dic
 """
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
 from functools import lru_cache
 from itertools import chain
 
-import tantivy
+import Stemmer  # type: ignore[import-not-found]
 
 from s3rm.retrieval.vocabulary import ENGLISH_STOP_WORDS, KOREAN_STOP_WORDS, KOREAN_SUFFIX_PATTERN
 from s3rm.unicode import composed
@@ -29,12 +30,8 @@ _SHORT_NOUN = re.compile(f".(?:{KOREAN_SUFFIX_PATTERN})?")
 _LONGEST_TERM = 80
 # Longer tokens seldom recur, and each syllable of one would keep a term alive.
 _LONGEST_CACHED_ASCII, _LONGEST_CACHED = 24, 8
-_STEMMER = (
-    tantivy.TextAnalyzerBuilder(tantivy.Tokenizer.raw())
-    .filter(tantivy.Filter.ascii_fold())
-    .filter(tantivy.Filter.stemmer("english"))
-    .build()
-)
+_ACCENTS = re.compile("(?<=[a-z])[\u0300-\u036f]+")
+_STEMMER = Stemmer.Stemmer("english")
 
 
 def normalise(text: str) -> str:
@@ -65,7 +62,7 @@ def is_korean(word: str) -> bool:
 
 
 def written_in_korean(text: str) -> bool:
-    """Korean prose is often half English terms, so a modest share of Hangul decides."""
+    """Whether a modest share is Hangul, since Korean prose is often half English terms."""
     return len(_SYLLABLE.findall(text)) * 8 > len(_LETTER.findall(text))
 
 
@@ -85,7 +82,7 @@ def is_stop_word(word: str) -> bool:
 
 
 def terms_of_word(word: str) -> list[str]:
-    """The first term of a word that is not Korean stands for the whole word."""
+    """The word's index terms. Unless it is Korean, the first stands for the whole word."""
     if is_korean(word):
         return [word[0], *(word[i : i + 2] for i in range(len(word) - 1))]
     word = _CONTRACTION.sub("", word)[:_LONGEST_TERM]
@@ -100,7 +97,7 @@ def distinct_terms(words: Iterable[str]) -> set[str]:
 
 
 def telling_terms(words: Collection[str]) -> set[str]:
-    """A shared first syllable helps to rank, but makes no match unless it is the whole noun."""
+    """The terms that make a match: a first syllable is one only when it is the whole noun."""
     nouns = {word[0] for word in words if _SHORT_NOUN.fullmatch(word)}
     return {t for t in distinct_terms(words) if len(t) > 1 or not is_korean(t) or t in nouns}
 
@@ -118,4 +115,5 @@ _cached_terms = lru_cache(maxsize=30_000)(_terms_of_token)
 
 
 def _stem(word: str) -> str:
-    return _STEMMER.analyze(word)[0] if word.isalpha() else word
+    plain = word if word.isascii() else _ACCENTS.sub("", unicodedata.normalize("NFD", word))
+    return str(_STEMMER.stemWord(plain)) if word.isalpha() else word

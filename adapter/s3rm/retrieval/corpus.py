@@ -51,7 +51,7 @@ class Document(NamedTuple):
         return Counter(self.each_term())
 
     def each_term(self) -> Iterator[str]:
-        """A word of the title counts twice."""
+        """The terms of its text, and those of the title a second time."""
         return terms_of_text(f"{self.fields.get('title', '')}\n{self.text()}")
 
     def is_long(self) -> bool:
@@ -80,7 +80,7 @@ class Corpus:
         self._ordinary, self._long = PostingLists(), PostingTable()
 
     def put(self, document: Document) -> int:
-        """A Lesson keeps its slot when it changes."""
+        """Indexes the Lesson and returns its slot, which it keeps when it changes."""
         slot = self.slots.get(document.id)
         if slot is not None and self.documents[slot] == document:
             return slot

@@ -49,7 +49,7 @@ class Retrieval:
             await asyncio.gather(*tasks, return_exceptions=True)
 
     def apply(self, upserts: Iterable[Mapping[str, Any]], removed: Iterable[str]) -> None:
-        """The Lessons can be found by their words on return, and by their meaning soon after."""
+        """Takes in changes. They are found by their words at once, by their meaning soon after."""
         for lesson_id in removed:
             slot = self._corpus.remove(lesson_id)
             if self._hybrid and slot is not None:
@@ -110,7 +110,7 @@ class Retrieval:
     def similar(self, fields: Mapping[str, str], *, exclude: str, limit: int) -> list[Hit]:
         draft = Document.of({**fields, "id": exclude})
         scores = Overlap(self._corpus, draft, by_role=False).scores
-        scores *= scores >= _LEAST_SIMILARITY
+        scores[scores < _LEAST_SIMILARITY] = 0
         if self._hybrid:
             scores = np.maximum(scores, self._hybrid.same_claim(draft))
         return self._best(scores, None, limit)

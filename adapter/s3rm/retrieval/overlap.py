@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import chain, pairwise
 
 import numpy as np
 
@@ -16,8 +16,9 @@ _MOST_CHARACTERS_A_FIELD = 2000
 _MOST_TERMS = 128
 _MOST_WORDS = 160
 _MOST_SHARED_TERMS = 8
-# Outside, then inside the mechanism: the weight of any other word, then of a thing's name.
-_ROLE_WEIGHTS = ((0.6, 0.1), (1.0, 0.3))
+_OUTSIDE_MECHANISM_WEIGHT = 0.6
+_THING_WEIGHT = 0.3
+_THING_OUTSIDE_MECHANISM_WEIGHT = 0.1
 _STOP_WORD_WEIGHT = 0.3
 
 
@@ -43,12 +44,13 @@ class Overlap:
                 roles[term] = min(role, roles.get(term, 1))
         weights = {term: corpus.rarity(term) * role for term, role in sorted(roles.items())}
         own_slot = corpus.slots.get(source.id)
-        shared = [term for term in weights if corpus.frequency(term) > (own_slot is not None)]
+        own_copies = 0 if own_slot is None else 1
+        shared = [term for term in weights if corpus.frequency(term) > own_copies]
         shared.sort(key=weights.__getitem__, reverse=True)
         for term in shared[_MOST_TERMS:]:
             del weights[term]
         bm25 = corpus.match({term: weights[term] for term in shared[:_MOST_TERMS]}).bm25
-        counts = Counter(term for words in fields.values() for term in _terms(words))
+        counts = Counter(chain.from_iterable(map(analysis.terms_of_word, chain(*fields.values()))))
         own = corpus.own_score(weights, counts) or 1
         self.scores: Scores = np.minimum(bm25 / own, 1)
         self._holders: dict[str, Mask] = {}
@@ -82,16 +84,13 @@ class Overlap:
         for written, role in self._roles.items():
             word = analysis.base_form(written)
             if len(word) > 1 and not word.isdigit() and not analysis.is_stop_word(written):
-                terms = tuple(analysis.terms_of_word(word)[analysis.is_korean(word) :])
+                terms = tuple(analysis.terms_of_word(word))
+                if analysis.is_korean(word):
+                    terms = terms[1:]
                 if all(self._corpus.frequency(term) > 1 for term in terms):
                     best.setdefault(terms, (role * max(map(self._corpus.rarity, terms)), word))
         ranked = sorted(best, key=best.__getitem__, reverse=True)
         return [(best[terms][1], terms) for terms in ranked[:_MOST_WORDS]]
-
-
-def _terms(words: list[str]) -> Iterator[str]:
-    for word in words:
-        yield from analysis.terms_of_word(word)
 
 
 def _word_weights(
@@ -102,7 +101,11 @@ def _word_weights(
     def weight(word: str) -> float:
         if analysis.is_stop_word(word):
             return _STOP_WORD_WEIGHT
-        return _ROLE_WEIGHTS[word in mechanism][word in things] if by_role else 1
+        if not by_role:
+            return 1
+        if word in mechanism:
+            return _THING_WEIGHT if word in things else 1
+        return _THING_OUTSIDE_MECHANISM_WEIGHT if word in things else _OUTSIDE_MECHANISM_WEIGHT
 
     return {word: weight(word) for words in fields.values() for word in words}
 

@@ -19,13 +19,10 @@ class PostingLists:
         self._lists: defaultdict[str, array[int]] = defaultdict(partial(array, "I"))
 
     def add(self, slot: int, terms: Iterable[str]) -> int:
-        """Returns the number of terms, repeats included."""
-        counts, lists, base = Counter(terms), self._lists, slot << COUNT_BITS
+        """Adds a Lesson's terms and returns their number, repeats included."""
+        counts = Counter(terms)
         for term, count in counts.items():
-            postings, posting = (
-                lists[term],
-                base | (count if count < HIGHEST_COUNT else HIGHEST_COUNT),
-            )
+            postings, posting = self._lists[term], slot << COUNT_BITS | min(count, HIGHEST_COUNT)
             if postings and postings[-1] > posting:
                 insort(postings, posting)
             else:
@@ -53,7 +50,7 @@ class PostingTable:
         self._postings = np.empty(0, np.uint32)
 
     def add(self, slot: int, terms: Iterable[str]) -> int:
-        """Returns the number of terms, repeats included."""
+        """Adds a Lesson's terms and returns their number, repeats included."""
         hashes, counts = np.unique(np.fromiter(map(hash, terms), np.int64), return_counts=True)
         places = np.searchsorted(self._hashes, hashes)
         postings = slot << COUNT_BITS | np.minimum(counts, HIGHEST_COUNT)

@@ -65,7 +65,7 @@ class IndexBuilder:
         self._caught_up = self._built = False
 
     def update(self, slot: int, document: Document) -> None:
-        """A changed facet loses its vectors at once, so old text is never found."""
+        """Queues each changed facet, and drops its vectors so that old text is never found."""
         for facet in FACETS:
             job = _Job(slot, facet, document)
             old, text = self._jobs.get(job.key), job.text
@@ -172,7 +172,7 @@ class IndexBuilder:
                 self._pending[job.key] = job
 
     async def _embed_all(self, jobs: list[_Job]) -> None:
-        """One text that the provider refuses must not hold up the others."""
+        """Embeds the jobs together, or one by one if the provider refuses some text."""
         with contextlib.suppress(RejectedError):
             texts = [pieces(job.text, self._settings.most_tokens) for job in jobs]
             vectors = await self.embedder.passages([text for group in texts for text in group])
@@ -234,5 +234,5 @@ class IndexBuilder:
 
 
 def _newest(queue: dict[tuple[str, str], _Job], count: int) -> list[_Job]:
-    """A Lesson saved during a long build does not wait behind it."""
+    """The latest jobs, so that a Lesson saved during a long build does not wait behind it."""
     return list(islice(reversed(queue.values()), count))

@@ -1,10 +1,10 @@
-"""The passages of every facet in one exact FAISS index."""
+"""The vectors of every Lesson, searched exactly by FAISS."""
 
-from array import array
 from typing import NamedTuple
 
 import faiss
 import numpy as np
+from numpy.typing import NDArray
 
 from s3rm.retrieval.embedding.provider import Vectors
 from s3rm.retrieval.facets import FACETS
@@ -13,11 +13,11 @@ from s3rm.retrieval.results import Scores
 NO_VECTOR = -2.0
 """Stands for the cosine of a facet that is empty or not embedded yet."""
 COLUMNS = {facet: column for column, facet in enumerate(FACETS)}
-_UNUSED = -1
 # Otherwise a long Lesson would win by having more chances.
 _WINDOW_DISCOUNT = 0.95
+_LABELS_A_GROUP = 1 << 16
 
-# One query over a flat index is bound by memory, and idle OpenMP threads spin.
+# One query is bound by memory, and idle OpenMP threads spin.
 faiss.omp_set_num_threads(1)
 
 
@@ -28,73 +28,90 @@ class Cosines(NamedTuple):
     """With the centre of all the Lesson's passages, each weighted by its length."""
 
 
-class VectorIndex:
-    """Rows are reused in place, because FAISS removes one by shifting all the rest."""
+class _Groups:
+    """Numbered groups of vectors. An index of one inverted list is exact, and removes in place."""
 
+    def __init__(self, dimensions: int) -> None:
+        only_list = faiss.IndexFlatIP(dimensions)
+        only_list.add(np.zeros((1, dimensions), np.float32))
+        self.index = faiss.IndexIVFFlat(only_list, dimensions, 1, faiss.METRIC_INNER_PRODUCT)
+        self.index.set_direct_map_type(faiss.DirectMap.Hashtable)  # type: ignore[attr-defined]
+        self._sizes: dict[int, int] = {}
+
+    def put(self, group: int, vectors: Vectors) -> None:
+        self.remove(group)
+        self._sizes[group] = len(vectors)
+        self.index.add_with_ids(vectors, _labels(group, len(vectors)))
+
+    def remove(self, group: int) -> None:
+        if size := self._sizes.pop(group, 0):
+            self.index.remove_ids(_labels(group, size))  # type: ignore[arg-type]
+
+    def first(self, group: int, count: int) -> Vectors:
+        return np.array([self.index.reconstruct(label) for label in _labels(group, count).tolist()])
+
+    def closest(self, vector: Vectors, groups: int) -> Scores:
+        """Each group's best cosine. None is cut, because filters and fusion come first."""
+        _, cosines, labels = self.index.range_search(vector[None], NO_VECTOR)
+        best = np.full(groups, NO_VECTOR)
+        np.maximum.at(best, labels // _LABELS_A_GROUP, cosines.astype(np.float64))
+        return best
+
+
+class _Facet(NamedTuple):
+    length: int
+    passages: int
+
+
+class VectorIndex:
     def __init__(self) -> None:
-        self._index = faiss.IndexFlatIP(1)
-        self._rows: dict[tuple[int, str], list[int]] = {}
-        self._free_rows: list[int] = []
-        self._cells = array("q")
-        self._lengths = array("d")
-        self._shares = array("d")
+        self._pieces, self._centres = _Groups(1), _Groups(1)
+        self._facets: dict[int, _Facet] = {}
 
     def __len__(self) -> int:
-        return len(self._cells) - len(self._free_rows)
+        return int(self._pieces.index.ntotal)
 
     def put(self, slot: int, facet: str, vectors: Vectors, length: int, windows: int) -> None:
         """Takes the vectors of a text of this length, of which the last are its windows."""
-        self.remove(slot, facet)
-        if not self._cells:
-            self._index = faiss.IndexFlatIP(vectors.shape[1])
-        while len(self._free_rows) < len(vectors):
-            self._free_rows.append(len(self._cells))
-            self._index.add(vectors[:1])
-            for column in (self._cells, self._lengths, self._shares):
-                column.append(_UNUSED)
-        rows = self._rows[slot, facet] = [self._free_rows.pop() for _ in vectors]
-        passages = len(rows) - windows
-        self._matrix()[rows] = vectors
-        self._matrix()[rows[passages:]] *= _WINDOW_DISCOUNT
-        for place, row in enumerate(rows):
-            self._cells[row] = slot * len(FACETS) + COLUMNS[facet]
-            self._lengths[row] = length / passages if place < passages else 0
-        self._reweigh(slot)
+        if not self._facets:
+            self._pieces, self._centres = _Groups(vectors.shape[1]), _Groups(vectors.shape[1])
+        passages = len(vectors) - windows
+        pieces = np.vstack([vectors[:passages], vectors[passages:] * _WINDOW_DISCOUNT])
+        self._pieces.put(_cell(slot, facet), pieces)
+        self._facets[_cell(slot, facet)] = _Facet(length, passages)
+        self._centre(slot)
 
     def remove(self, slot: int, facet: str) -> None:
-        rows = self._rows.pop((slot, facet), [])
-        for row in rows:
-            self._cells[row] = _UNUSED
-        if rows:
-            self._free_rows += rows
-            self._reweigh(slot)
+        if self._facets.pop(_cell(slot, facet), None):
+            self._pieces.remove(_cell(slot, facet))
+            self._centre(slot)
 
     def get(self, slot: int, facet: str) -> Vectors | None:
         """The facet's passages, without its windows."""
-        rows = [row for row in self._rows.get((slot, facet), ()) if self._lengths[row]]
-        return self._matrix()[rows] if rows else None
+        held = self._facets.get(_cell(slot, facet))
+        return self._pieces.first(_cell(slot, facet), held.passages) if held else None
 
     def compare(self, vector: Vectors, slots: int) -> Cosines:
-        facets, whole = np.full(slots * len(FACETS), NO_VECTOR), np.zeros(slots)
-        if len(self):
-            # Every row is wanted: filters and fusion come before any cut.
-            _, cosines, rows = self._index.range_search(vector[None], NO_VECTOR)
-            cells = np.array(self._cells)[rows]
-            used = cells != _UNUSED
-            cells, cosines = cells[used], cosines[used].astype(np.float64)
-            np.maximum.at(facets, cells, cosines)
-            np.add.at(whole, cells // len(FACETS), cosines * np.array(self._shares)[rows[used]])
-        return Cosines(facets.reshape(slots, len(FACETS)), whole)
+        if not self._facets:
+            return Cosines(np.full((slots, len(FACETS)), NO_VECTOR), np.full(slots, NO_VECTOR))
+        facets = self._pieces.closest(vector, slots * len(FACETS)).reshape(slots, len(FACETS))
+        return Cosines(facets, self._centres.closest(vector, slots))
 
-    def _reweigh(self, slot: int) -> None:
-        rows = [row for facet in FACETS for row in self._rows.get((slot, facet), ())]
-        lengths = np.array([self._lengths[row] for row in rows])
-        size = float(np.linalg.norm(lengths @ self._matrix()[rows])) or 1.0
-        for row in rows:
-            self._shares[row] = self._lengths[row] / size
+    def _centre(self, slot: int) -> None:
+        parts = [
+            vectors.mean(axis=0) * self._facets[_cell(slot, facet)].length
+            for facet in FACETS
+            if (vectors := self.get(slot, facet)) is not None
+        ]
+        self._centres.remove(slot)
+        if parts:
+            centre = np.sum(parts, axis=0, keepdims=True)
+            self._centres.put(slot, centre / (np.linalg.norm(centre) or 1))
 
-    def _matrix(self) -> Vectors:
-        """A view of the index's own memory, good until the next `add`."""
-        index = self._index
-        flat: Vectors = faiss.rev_swig_ptr(index.get_xb(), index.ntotal * index.d)
-        return flat.reshape(index.ntotal, index.d)
+
+def _labels(group: int, count: int) -> NDArray[np.int64]:
+    return group * _LABELS_A_GROUP + np.arange(count)
+
+
+def _cell(slot: int, facet: str) -> int:
+    return slot * len(FACETS) + COLUMNS[facet]
