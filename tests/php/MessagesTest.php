@@ -34,6 +34,14 @@ final class MessagesTest extends TestCase {
 		);
 	}
 
+	/** Such a particle's form depends on the word before it, so a parameter needs a noun after it. */
+	public function testNoKoreanParticleIsLeftOpenOrGuessed(): void {
+		$particle = '(?:은|는|이|가|을|를|과|와|으|로)';
+		$open = "$particle\\/$particle|\\($particle+\\)";
+		$guessed = '\$\d[\'"’”]?' . $particle;
+		$this->assertSame( [], preg_grep( "/$open|$guessed/u", self::messages( 'ko' ) ) );
+	}
+
 	public function testEveryProblemHasAMessage(): void {
 		$known = self::messages( 'en' );
 		$files = new RecursiveIteratorIterator( new RecursiveDirectoryIterator( self::EXTENSION ) );
