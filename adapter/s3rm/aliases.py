@@ -36,6 +36,7 @@ MODULES: dict[str, str] = {
     "s3rm.admin.supervisor": "s3rm.admin.system.supervisor",
     "s3rm.admin.wiki_schema": "s3rm.admin.instance.wiki_schema",
     "s3rm.admin.wiki_settings": "s3rm.admin.instance.wiki_settings",
+    "s3rm.oauth.sealing": "s3rm.oauth.envelopes",
     "s3rm.server.access": "s3rm.web.access",
     "s3rm.server.admission": "s3rm.web.admission",
     "s3rm.server.bodies": "s3rm.web.bodies",
@@ -46,7 +47,14 @@ MODULES: dict[str, str] = {
 }
 
 # Old `module.name`: new `module.name`, for a name that did not stay or move with its module.
-NAMES: dict[str, str] = {}
+NAMES: dict[str, str] = {
+    "s3rm.admin.client_setup.clients.Entry": "s3rm.lesson_schema.Json",
+    "s3rm.mirror.store.Entry": "s3rm.mirror.store.StoredLesson",
+    "s3rm.oauth.sealing.Seal": "s3rm.oauth.envelopes.Envelope",
+    "s3rm.server.access.sha256_hex": "s3rm.hashes.sha256_hex",
+    "s3rm.tools.validation.without_padding": "s3rm.unicode.without_padding",
+    "s3rm.wiki.addresses.LOOPBACK_HOSTS": "s3rm.urls.LOOPBACK_HOSTS",
+}
 
 
 def install() -> None:

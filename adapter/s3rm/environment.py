@@ -13,7 +13,7 @@ class SettingError(Exception):
 
 @dataclass(frozen=True)
 class Environment:
-    """A blank value counts as unset, as Compose passes unset variables that way."""
+    """Settings by name. A blank one counts as unset, as Compose passes unset ones that way."""
 
     values: Mapping[str, str]
 

@@ -4,7 +4,7 @@ from typing import Any
 
 
 class ToolError(Exception):
-    """`code` is stable; `message` names the cause and the next step."""
+    """A failed call. `code` is stable; `message` names the cause and the next step."""
 
     def __init__(self, code: str, message: str, **details: Any) -> None:
         super().__init__(message)

@@ -8,7 +8,7 @@ from typing import Literal
 _CHUNK = 64
 # Combining marks are neither letters nor white space.
 _POSSIBLE_MARKS = re.compile(rf"[^\w\s\x00-\x7f]{{{_CHUNK},}}")
-_CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+_CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]+")
 SURROGATE = re.compile("[\ud800-\udfff]")
 
 

@@ -3,6 +3,8 @@
 import base64
 import json
 import re
+import subprocess
+import sys
 import tomllib
 from urllib.parse import unquote
 
@@ -135,3 +137,9 @@ def test_the_guide_shows_todays_snippets(language, page):
     assert fill_in(guide, EXAMPLE_URL, "token", language) == guide
     filled = fill_in(guide, URL, "github", language)
     assert (EXAMPLE_URL in filled, "codex mcp login" in filled) == (False, True)
+
+
+def test_connect_needs_no_module_that_windows_lacks():
+    lacking = "import sys; sys.modules.update(fcntl=None, pwd=None, grp=None, resource=None)"
+    script = f"{lacking}; import s3rm.admin.cli, s3rm.admin.commands.connect"
+    subprocess.run([sys.executable, "-c", script], check=True)

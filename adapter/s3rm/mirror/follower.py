@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from s3rm.errors import ToolError
 from s3rm.lesson_schema import Json
-from s3rm.mirror.store import Entry, LessonStore, Unreadable
+from s3rm.mirror.store import LessonStore, StoredLesson, Unreadable
 from s3rm.retrieval import Retrieval
 from s3rm.wiki.feed import START, ChangeFeed, FeedPage
 from s3rm.wiki.http import NoAnswerError
@@ -48,7 +48,7 @@ class Follower:
         self.require_complete()
 
     def require_complete(self) -> None:
-        """Call after any wait: a restored wiki makes the copy start over."""
+        """Fails while the copy is loading. Call it after any wait: a restore starts that over."""
         if not self._complete:
             raise _unavailable()
 
@@ -65,11 +65,12 @@ class Follower:
 
     async def _round(self) -> bool:
         try:
-            more, resets = True, 0
+            more, was_reset = True, False
             while more:
                 page = await self._feed.since(self._position)
-                if (resets := resets + page.reset) > 1:
+                if page.reset and was_reset:
                     raise NoAnswerError("it keeps starting over")
+                was_reset = was_reset or page.reset
                 self._apply(page)
                 self._position, more = page.position, page.more
             self._retrieval.caught_up()
@@ -105,7 +106,7 @@ class Follower:
         problem = change.get("problem", "The adapter cannot read the wiki's record of it.")
         if change["state"] == "valid":
             with suppress(KeyError, TypeError, ValueError):
-                self._store.add(Entry.from_change(change))
+                self._store.add(StoredLesson.from_change(change))
                 return True
         log.warning("Lesson:%s is unreadable: %s", change["id"], problem)
         self._store.unreadable[change["id"]] = Unreadable(change["revision_id"], problem)

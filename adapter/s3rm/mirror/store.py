@@ -10,6 +10,7 @@ from datetime import datetime
 from typing import NamedTuple
 
 from s3rm.errors import ToolError
+from s3rm.json_text import compact
 from s3rm.lesson_schema import FLAG_ON_TARGET, FLAGS, SYMMETRIC_RELATIONS, Json
 
 
@@ -23,8 +24,8 @@ class Link(NamedTuple):
 
 
 @dataclass(frozen=True, slots=True)
-class Entry:
-    """What filters read stands ready; the text stays packed, at a fraction of the memory."""
+class StoredLesson:
+    """One readable Lesson. What filters read stands ready; the text is packed, to save memory."""
 
     id: str
     revision_id: int
@@ -41,7 +42,7 @@ class Entry:
     packed: bytes
 
     @classmethod
-    def from_change(cls, change: Json) -> "Entry":
+    def from_change(cls, change: Json) -> "StoredLesson":
         lesson = change["lesson"]
         return cls(
             id=change["id"],
@@ -59,7 +60,7 @@ class Entry:
                 Link(each["to_lesson"], sys.intern(each["relation"]), "outgoing", each["note"])
                 for each in lesson["relations"]
             ),
-            packed=json.dumps(lesson, ensure_ascii=False, separators=(",", ":")).encode(),
+            packed=compact(lesson).encode(),
         )
 
     def lesson(self) -> Json:
@@ -76,9 +77,9 @@ class Unreadable(NamedTuple):
 class LessonStore:
     def __init__(self) -> None:
         self.unreadable: dict[str, Unreadable] = {}
-        self._entries: dict[str, Entry] = {}
+        self._entries: dict[str, StoredLesson] = {}
         self._seen: set[str] = set()
-        self._oldest_first: list[Entry] = []
+        self._oldest_first: list[StoredLesson] = []
         self._incoming: dict[str, set[Link]] = {}
         self._flags_from_others: Counter[tuple[str, str]] = Counter()
 
@@ -92,10 +93,10 @@ class LessonStore:
         """Whether the feed has named it, in any state."""
         return lesson_id in self._seen
 
-    def get(self, lesson_id: str) -> Entry | None:
+    def get(self, lesson_id: str) -> StoredLesson | None:
         return self._entries.get(lesson_id)
 
-    def require(self, lesson_id: str) -> Entry:
+    def require(self, lesson_id: str) -> StoredLesson:
         if entry := self.get(lesson_id):
             return entry
         if page := self.unreadable.get(lesson_id):
@@ -108,23 +109,23 @@ class LessonStore:
             "not_found", f"lesson_id: there is no Lesson {lesson_id}. Find IDs with search_lessons."
         )
 
-    def newest_first(self) -> Iterator[Entry]:
+    def newest_first(self) -> Iterator[StoredLesson]:
         return reversed(self._oldest_first)
 
-    def flags(self, entry: Entry) -> list[str]:
+    def flags(self, entry: StoredLesson) -> list[str]:
         return [
             flag
             for flag in FLAGS
             if flag in entry.own_flags or self._flags_from_others[entry.id, flag]
         ]
 
-    def links(self, entry: Entry) -> list[Link]:
+    def links(self, entry: StoredLesson) -> list[Link]:
         """Outgoing in page order, then incoming by ID. A symmetric pair counts once."""
         mutual = {link[:2] for link in entry.outgoing if link.relation in SYMMETRIC_RELATIONS}
         incoming = (link for link in self._incoming.get(entry.id, ()) if link[:2] not in mutual)
         return [*entry.outgoing, *sorted(incoming)]
 
-    def add(self, entry: Entry) -> None:
+    def add(self, entry: StoredLesson) -> None:
         self.remove(entry.id)
         self._entries[entry.id] = entry
         insort(self._oldest_first, entry, key=_recency)
@@ -156,10 +157,10 @@ class LessonStore:
             self._flags_from_others[target, flag] += step
 
 
-def _recency(entry: Entry) -> tuple[float, int, str]:
+def _recency(entry: StoredLesson) -> tuple[float, int, str]:
     return entry.updated_at, entry.revision_id, entry.id
 
 
-def _seen_from_targets(entry: Entry) -> Iterator[tuple[str, Link]]:
+def _seen_from_targets(entry: StoredLesson) -> Iterator[tuple[str, Link]]:
     for link in entry.outgoing:
         yield link.other, link._replace(other=entry.id, direction="incoming")

@@ -1,16 +1,17 @@
-"""OAuth clients. A registered client's ID is its sealed registration, so none is stored."""
+"""OAuth clients. A registered client's ID is its enclosed registration, so none is stored."""
 
 import time
 from typing import NamedTuple
 from urllib.parse import urlsplit
 
+from s3rm.hashes import sha256_hex
 from s3rm.keys import derive_key
 from s3rm.lesson_schema import Json
 from s3rm.oauth import redirects
 from s3rm.oauth.documents import MetadataDocuments
+from s3rm.oauth.envelopes import Envelope, base64url
 from s3rm.oauth.errors import OAuthError
-from s3rm.oauth.sealing import Seal, base64url
-from s3rm.web.access import matches_hash, sha256_hex
+from s3rm.web.access import matches_hash
 
 AUTH_METHODS = ("none", "client_secret_post", "client_secret_basic")
 GRANT_TYPES = ("authorization_code", "refresh_token")
@@ -20,7 +21,7 @@ _MAX_NAME_LENGTH = 80
 
 
 class Client(NamedTuple):
-    """`publisher` is the host of its metadata document; the name is only its own word."""
+    """A client as it describes itself. `publisher` is the host of its metadata document."""
 
     name: str
     redirect_uris: list[str]
@@ -30,7 +31,7 @@ class Client(NamedTuple):
 class Clients:
     def __init__(self, secret: str, documents: MetadataDocuments | None) -> None:
         self._secret = secret
-        self._seal = Seal(secret, "client")
+        self._envelope = Envelope(secret, "client")
         self._documents = documents
 
     def register(self, metadata: Json) -> Json:
@@ -42,7 +43,7 @@ class Clients:
                 f"token_endpoint_auth_method must be one of {', '.join(AUTH_METHODS)}.",
             )
         public = method == "none"
-        client_id = self._seal.close({"client": client, "public": public})
+        client_id = self._envelope.close({"client": client, "public": public})
         secret = {"client_secret": self._secret_of(client_id), "client_secret_expires_at": 0}
         return {
             "client_id": client_id,
@@ -73,7 +74,7 @@ class Clients:
             raise OAuthError("invalid_client", "The client secret is wrong.", 401)
 
     def _registration(self, client_id: str) -> Json:
-        if registration := self._seal.open(client_id):
+        if registration := self._envelope.open(client_id):
             return registration
         raise OAuthError(
             "invalid_client", "The client is unknown. Remove this server and add it again.", 401

@@ -1,7 +1,6 @@
 """Fetches Client ID Metadata Documents: addresses that strangers choose, so public ones only."""
 
 import ipaddress
-import json
 import socket
 import ssl
 import time
@@ -11,6 +10,7 @@ from urllib.parse import urlsplit
 
 import aiohttp
 
+from s3rm.json_text import object_in
 from s3rm.lesson_schema import Json
 from s3rm.oauth import redirects
 from s3rm.oauth.errors import OAuthError
@@ -57,11 +57,8 @@ class MetadataDocuments:
         if expires < time.monotonic():
             async with self._turnstile.turn():
                 expires, body = time.monotonic() + _CACHE_SECONDS, await self._fetch(url)
-        try:
-            document = json.loads(body)
-        except (ValueError, RecursionError):
-            document = None
-        if not isinstance(document, dict) or document.get("client_id") != url:
+        document = object_in(body)
+        if document is None or document.get("client_id") != url:
             raise _invalid("is not a JSON document that names its own URL as client_id")
         self._cache[url] = expires, body
         if len(self._cache) > _CACHE_SIZE:

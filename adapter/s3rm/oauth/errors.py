@@ -4,7 +4,7 @@ from s3rm.lesson_schema import Json
 
 
 class OAuthError(Exception):
-    """The description never repeats what the caller sent."""
+    """A refused OAuth request. The description never repeats what the caller sent."""
 
     def __init__(self, code: str, description: str, status: int = 400) -> None:
         super().__init__(description)

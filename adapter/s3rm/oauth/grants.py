@@ -1,6 +1,5 @@
-"""The only stored OAuth state: one row for each connected client, hashed or sealed."""
+"""The only stored OAuth state: one row for each connected client, hashed or in an envelope."""
 
-import hashlib
 import logging
 import sqlite3
 import time
@@ -8,6 +7,8 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import NamedTuple
+
+from s3rm.hashes import sha256_hex
 
 MAX_GRANTS_PER_LOGIN = 50
 
@@ -26,7 +27,7 @@ class Identity(NamedTuple):
 
 
 class StoredGrant(NamedTuple):
-    """Generation 0 awaits its authorisation code; each refresh adds one."""
+    """A grant's row. Generation 0 awaits its authorisation code; each refresh adds one."""
 
     sealed: str
     generation: int
@@ -34,7 +35,7 @@ class StoredGrant(NamedTuple):
 
 
 class GrantStore:
-    """Opens the file for each step, so `s3rm oauth revoke` and other adapters act at once."""
+    """Keeps grants in SQLite, opened for each step so that a revocation acts at once."""
 
     def __init__(self, state_dir: Path) -> None:
         self.path = state_dir / "oauth.sqlite3"
@@ -49,11 +50,11 @@ class GrantStore:
             self.path.unlink()
 
     def add(self, key: str, login: str, sealed: str, lifetime: float) -> None:
-        now, login_hash = time.time(), _hash(login)
+        now, login_hash = time.time(), sha256_hex(login)
         with self._transaction() as db:
             db.execute(
                 "INSERT INTO grants VALUES (?, ?, ?, 0, ?, ?)",
-                (_hash(key), login_hash, sealed, now, now + lifetime),
+                (sha256_hex(key), login_hash, sealed, now, now + lifetime),
             )
             db.execute(
                 "DELETE FROM grants WHERE expires_at < ? OR rowid IN (SELECT rowid FROM grants "
@@ -66,25 +67,24 @@ class GrantStore:
             row = db.execute(
                 "SELECT sealed, generation, rotated_at FROM grants "
                 "WHERE key_hash = ? AND expires_at > ?",
-                (_hash(key), time.time()),
+                (sha256_hex(key), time.time()),
             ).fetchone()
         return StoredGrant(*row) if row else None
 
     def advance(self, key: str, generation: int) -> bool:
-        """True for the one caller that moves the grant on from this generation."""
-        return bool(
-            self._change(
-                "UPDATE grants SET generation = generation + 1, rotated_at = ? "
-                "WHERE key_hash = ? AND generation = ?",
-                (time.time(), _hash(key), generation),
-            )
+        """Moves the grant on from this generation. Only the first caller to do so gets True."""
+        changed = self._change(
+            "UPDATE grants SET generation = generation + 1, rotated_at = ? "
+            "WHERE key_hash = ? AND generation = ?",
+            (time.time(), sha256_hex(key), generation),
         )
+        return changed > 0
 
     def revoke(self, key: str) -> None:
-        self._change("DELETE FROM grants WHERE key_hash = ?", (_hash(key),))
+        self._change("DELETE FROM grants WHERE key_hash = ?", (sha256_hex(key),))
 
     def revoke_login(self, login: str) -> int:
-        return self._change("DELETE FROM grants WHERE login_hash = ?", (_hash(login.lower()),))
+        return self._change("DELETE FROM grants WHERE login_hash = ?", (sha256_hex(login.lower()),))
 
     def revoke_all(self) -> int:
         return self._change("DELETE FROM grants", ())
@@ -101,7 +101,3 @@ class GrantStore:
         with closing(sqlite3.connect(self.path)) as db, db:
             db.execute(_TABLE)
             yield db
-
-
-def _hash(text: str) -> str:
-    return hashlib.sha256(text.encode()).hexdigest()

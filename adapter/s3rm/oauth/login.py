@@ -7,16 +7,17 @@ import secrets
 from aiohttp import web
 
 from s3rm.errors import ToolError
+from s3rm.hashes import sha256_hex
 from s3rm.lesson_schema import Json
 from s3rm.oauth import pages, redirects
 from s3rm.oauth.clients import Clients
+from s3rm.oauth.envelopes import Envelope
 from s3rm.oauth.errors import OAuthError
 from s3rm.oauth.forms import read_parameters
 from s3rm.oauth.github import GitHub
-from s3rm.oauth.sealing import Seal
 from s3rm.oauth.settings import OAuthSettings
 from s3rm.oauth.tokens import Authorization, Tokens, known_scopes
-from s3rm.web.access import matches_hash, sha256_hex
+from s3rm.web.access import matches_hash
 from s3rm.web.guard import count_refusal
 
 _STEP_SECONDS = 900
@@ -28,7 +29,7 @@ log = logging.getLogger(__name__)
 
 
 class LoginFlow:
-    """Cookies tie each step to the browser that took the one before."""
+    """The three steps of a login. Cookies tie each to the browser that took the one before."""
 
     def __init__(
         self, settings: OAuthSettings, secret: str, clients: Clients, tokens: Tokens
@@ -37,8 +38,8 @@ class LoginFlow:
         self._clients = clients
         self._tokens = tokens
         self._github = GitHub(settings)
-        self._shown = Seal(secret, "consent asked", _STEP_SECONDS)
-        self._approved = Seal(secret, "consent given", _STEP_SECONDS)
+        self._shown = Envelope(secret, "consent asked", _STEP_SECONDS)
+        self._approved = Envelope(secret, "consent given", _STEP_SECONDS)
         self._secure = settings.issuer.startswith("https:")
         prefix = "__Host-" if self._secure else ""
         self._browser_cookie, self._login_cookie = f"{prefix}s3rm_browser", f"{prefix}s3rm_login"
@@ -68,8 +69,8 @@ class LoginFlow:
             return pages.error_page(request, str(error), way_back)
         browser = request.cookies.get(self._browser_cookie, "")
         browser = browser if _CHALLENGE.fullmatch(browser) else secrets.token_urlsafe(32)
-        sealed = self._shown.close({"asked": asked, "browser": sha256_hex(browser)})
-        response = pages.consent_page(request, client, asked, sealed)
+        enclosed = self._shown.close({"asked": asked, "browser": sha256_hex(browser)})
+        response = pages.consent_page(request, client, asked, enclosed)
         return self._with_cookie(response, self._browser_cookie, browser)
 
     async def consent(self, request: web.Request) -> web.Response:
@@ -82,11 +83,11 @@ class LoginFlow:
         if form.get("decision") != "approve":
             return _redirect(self._way_back(asked, _cancelled().members()))
         state, verifier = secrets.token_urlsafe(32), secrets.token_urlsafe(32)
-        sealed = self._approved.close(
+        enclosed = self._approved.close(
             {"asked": asked, "state": sha256_hex(state), "verifier": verifier}
         )
         response = _redirect(self._github.login_url(state, verifier))
-        return self._with_cookie(response, self._login_cookie, sealed)
+        return self._with_cookie(response, self._login_cookie, enclosed)
 
     async def callback(self, request: web.Request) -> web.Response:
         query = await read_parameters(request)

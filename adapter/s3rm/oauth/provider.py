@@ -1,6 +1,5 @@
 """The OAuth routes that clients call, and the check on every `/mcp` request."""
 
-import json
 import math
 import sqlite3
 from base64 import b64decode
@@ -12,7 +11,7 @@ from aiohttp import web
 
 from s3rm.environment import SettingError
 from s3rm.errors import ToolError
-from s3rm.lesson_schema import Json
+from s3rm.json_text import object_in
 from s3rm.oauth import pages
 from s3rm.oauth.clients import AUTH_METHODS, GRANT_TYPES, Clients
 from s3rm.oauth.documents import MetadataDocuments
@@ -140,10 +139,7 @@ class OAuthProvider:
         )
 
     async def _register(self, request: web.Request) -> web.Response:
-        metadata: Json | None = None
-        with suppress(ValueError, RecursionError):
-            metadata = json.loads(await BODIES.read(request))
-        if not isinstance(metadata, dict):
+        if (metadata := object_in(await BODIES.read(request))) is None:
             raise OAuthError("invalid_client_metadata", "The body must be a JSON object.")
         return web.json_response(self._clients.register(metadata), status=201)
 

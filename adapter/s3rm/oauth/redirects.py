@@ -25,7 +25,7 @@ def is_acceptable(uri: object) -> bool:
 
 
 def is_registered(uri: str, registered: Iterable[str]) -> bool:
-    """Exact, except that a native app on loopback takes whichever port is free."""
+    """Compares exactly, except that a native app on loopback takes whichever port is free."""
     return is_acceptable(uri) and _without_port(uri) in map(_without_port, registered)
 
 

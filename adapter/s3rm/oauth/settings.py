@@ -32,10 +32,8 @@ class OAuthSettings:
 
     @classmethod
     def from_environment(cls, env: Environment, public_url: str) -> "OAuthSettings":
-        users, orgs = (
-            _names(env, "S3RM_GITHUB_ALLOWED_USERS"),
-            _names(env, "S3RM_GITHUB_ALLOWED_ORGS"),
-        )
+        users = _names(env, "S3RM_GITHUB_ALLOWED_USERS")
+        orgs = _names(env, "S3RM_GITHUB_ALLOWED_ORGS")
         if not users and not orgs:
             raise SettingError(
                 "github mode needs S3RM_GITHUB_ALLOWED_USERS or S3RM_GITHUB_ALLOWED_ORGS."
@@ -58,9 +56,8 @@ class OAuthSettings:
         )
 
     def allows(self, identity: Identity) -> bool:
-        return identity.login in self.allowed_users or not self.allowed_orgs.isdisjoint(
-            identity.orgs
-        )
+        is_member = any(org in self.allowed_orgs for org in identity.orgs)
+        return is_member or identity.login in self.allowed_users
 
     def wrong_resource(self, parameters: dict[str, str]) -> OAuthError | None:
         asked = parameters.get("resource", self.resource)

@@ -1,4 +1,4 @@
-"""Our own codes and tokens for `/mcp`. Each is sealed, and lives only while its grant does."""
+"""Our own codes and tokens for `/mcp`. Each is an envelope, valid only while its grant is."""
 
 import hashlib
 import re
@@ -6,12 +6,12 @@ import secrets
 import time
 from typing import NamedTuple
 
+from s3rm.hashes import sha256_hex
 from s3rm.lesson_schema import Json
+from s3rm.oauth.envelopes import Envelope, base64url
 from s3rm.oauth.errors import OAuthError
 from s3rm.oauth.grants import GrantStore, Identity
-from s3rm.oauth.sealing import Seal, base64url
 from s3rm.oauth.settings import OAuthSettings
-from s3rm.web.access import sha256_hex
 
 READ_SCOPE, WRITE_SCOPE = SCOPES = ("mcp:read", "mcp:write")
 
@@ -24,7 +24,7 @@ def pkce_challenge(verifier: str) -> str:
 
 
 def known_scopes(requested: str) -> list[str]:
-    """Clients add scopes of their own, which mean nothing here. Writing includes reading."""
+    """The scopes to grant. Writing includes reading, and a client's own mean nothing here."""
     names = requested.split()
     return [READ_SCOPE] if READ_SCOPE in names and WRITE_SCOPE not in names else [*SCOPES]
 
@@ -50,15 +50,15 @@ class Tokens:
         self._settings = settings
         self._store = store
         # The audience is part of each key: a token made for another address does not open.
-        self._grants = Seal(secret, f"grant for {settings.resource}")
-        self._codes = Seal(secret, f"code for {settings.resource}", _CODE_SECONDS)
-        self._access = Seal(secret, f"access to {settings.resource}", settings.access_seconds)
-        self._refresh = Seal(secret, f"refresh for {settings.resource}")
+        self._grants = Envelope(secret, f"grant for {settings.resource}")
+        self._codes = Envelope(secret, f"code for {settings.resource}", _CODE_SECONDS)
+        self._access = Envelope(secret, f"access to {settings.resource}", settings.access_seconds)
+        self._refresh = Envelope(secret, f"refresh for {settings.resource}")
 
     def issue_code(self, asked: Authorization, identity: Identity) -> str:
         key = secrets.token_urlsafe(24)
-        sealed = self._grants.close({"grant": _Grant(identity, asked.client_hash, asked.scopes)})
-        self._store.add(key, identity.login, sealed, self._settings.login_seconds)
+        enclosed = self._grants.close({"grant": _Grant(identity, asked.client_hash, asked.scopes)})
+        self._store.add(key, identity.login, enclosed, self._settings.login_seconds)
         return self._codes.close(
             {"key": key, "redirect_uri": asked.redirect_uri, "challenge": asked.challenge}
         )
@@ -111,8 +111,8 @@ class Tokens:
         identity, client_hash, scopes = opened["grant"]
         return _Grant(Identity(*identity), client_hash, scopes)
 
-    def _presented(self, seal: Seal, value: str, client_id: str) -> tuple[Json, _Grant]:
-        content = seal.open(value)
+    def _presented(self, envelope: Envelope, value: str, client_id: str) -> tuple[Json, _Grant]:
+        content = envelope.open(value)
         grant = self._grant(content)
         if not (content and grant and grant.client_hash == sha256_hex(client_id)):
             raise OAuthError("invalid_grant", "It is unknown, expired or revoked. Log in again.")
@@ -122,7 +122,7 @@ class Tokens:
         return content, grant
 
     def _reused(self, key: str) -> OAuthError:
-        """Two parties hold it, and nobody can tell which is the thief."""
+        """Ends the login: two parties hold it, and nobody can tell which is the thief."""
         self._store.revoke(key)
         return OAuthError("invalid_grant", "It was used before, so the login ended. Log in again.")
 

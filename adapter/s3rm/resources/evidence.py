@@ -1,11 +1,10 @@
 """A line range of the file that a piece of evidence cites, with its integrity."""
 
-import unicodedata
-
 from s3rm.errors import ToolError
 from s3rm.lesson_schema import Json
 from s3rm.tools.output import Budget, excerpt
 from s3rm.tools.tool import Services
+from s3rm.unicode import composed
 from s3rm.wiki.http import NoAnswerError
 
 _WITHHELD = {
@@ -21,7 +20,7 @@ async def read_evidence(
     services: Services, lesson_id: str, evidence_id: str, lines: dict[str, int]
 ) -> Json:
     await services.follower.catch_up()
-    evidence_id = unicodedata.normalize("NFC", evidence_id)
+    evidence_id = composed("NFC", evidence_id)
     citations = services.store.require(lesson_id).lesson()["citations"]
     if not any(each["evidence_id"] == evidence_id for each in citations):
         raise ToolError("not_found", f"{lesson_id} has no such evidence_id. See get_lesson.")

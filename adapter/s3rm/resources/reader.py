@@ -56,7 +56,7 @@ class ResourceReader:
         self._arguments = ArgumentReader(GET_LESSON.input_schema, services.addresses)
 
     async def read(self, uri: str) -> types.ReadResourceResult:
-        """A failure is a protocol error whose data has a tool error's code."""
+        """Reads one resource. A failure is a protocol error whose data has a tool error's code."""
         try:
             async with self._admission.reads.turn():
                 content = await self._content(uri)

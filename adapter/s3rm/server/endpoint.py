@@ -39,7 +39,7 @@ class Endpoint:
 
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
-        """The manager's task group gets a task of its own, so it cannot cancel the caller."""
+        """Runs the SDK's manager, in a task of its own so that it cannot cancel the caller."""
         started, stop = asyncio.Event(), asyncio.Event()
 
         async def run() -> None:

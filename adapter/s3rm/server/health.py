@@ -9,9 +9,9 @@ from s3rm.environment import Environment
 from s3rm.tools.tool import Services
 from s3rm.web.admission import Admission
 from s3rm.web.guard import HEALTH_PATHS
+from s3rm.web.settings import JOB_STATUS_SECONDS
 
 _WIKI_PATIENCE_SECONDS = 4
-_JOB_STATUS_SECONDS = 60
 
 
 class Health:
@@ -49,4 +49,4 @@ class Health:
             age = time.time() - Path(self._job_status_file).stat().st_mtime
         except OSError:
             return "missing"
-        return "ok" if age <= _JOB_STATUS_SECONDS else "stale"
+        return "ok" if age <= JOB_STATUS_SECONDS else "stale"

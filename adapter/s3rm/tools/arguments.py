@@ -11,11 +11,11 @@ from s3rm.errors import ToolError
 from s3rm.lesson_schema import Json
 from s3rm.tools.schemas import enforced
 from s3rm.tools.validation import Path, SchemaCheck
+from s3rm.unicode import SURROGATE
 from s3rm.wiki.addresses import ID_RULE, LessonAddresses
 
 _MOST_LIST_ITEMS = 100
 _MOST_UNKNOWN_NAMED = 10
-_SURROGATE = re.compile("[\ud800-\udfff]")
 # An odd name may be a value in the wrong place, even a secret.
 _SAFE_NAME = re.compile(r"[\w-]{1,30}")
 
@@ -49,7 +49,7 @@ class ArgumentReader:
             problems[path] = "must be a finite number"
         elif kind == "integer" and isinstance(value, float) and value.is_integer():
             return int(value)
-        elif isinstance(value, str) and _SURROGATE.search(value):
+        elif isinstance(value, str) and SURROGATE.search(value):
             problems[path] = "holds half of a surrogate pair, which is not text"
         elif isinstance(value, str) and schema.get("x-lesson-id"):
             if lesson_id := self._addresses.bare_id(value):

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from s3rm.lesson_schema import EVIDENCE, RELATION, SYMMETRIC_RELATIONS, Json
-from s3rm.mirror.store import Entry, LessonStore
+from s3rm.mirror.store import LessonStore, StoredLesson
 from s3rm.tools import schemas
 from s3rm.tools.arguments import invalid
 from s3rm.tools.paging import Page, page_schema, scan_members
@@ -70,7 +70,7 @@ def _mismatches(store: LessonStore, expectation: Json) -> Iterator[Json]:
                 yield _mismatch("relation", index, f"{each['relation']} {each['to_lesson']}", None)
 
 
-def _evidence_mismatches(entry: Entry, expectations: list[Json]) -> Iterator[Json]:
+def _evidence_mismatches(entry: StoredLesson, expectations: list[Json]) -> Iterator[Json]:
     citations = {citation["evidence_id"]: citation for citation in entry.lesson()["citations"]}
     for index, expected in enumerate(expectations):
         stored = citations.get(expected["evidence_id"])

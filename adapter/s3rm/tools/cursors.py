@@ -1,4 +1,4 @@
-"""Sealed cursors: an offset, and a fingerprint of what must not have changed."""
+"""Encrypted cursors: an offset, and a fingerprint of what must not have changed."""
 
 import hashlib
 import json
@@ -27,10 +27,10 @@ class Cursors:
         if name not in arguments:
             return Cursor(self._cipher, request, name)
         try:
-            sealed = urlsafe_b64decode(arguments[name])
-            if urlsafe_b64encode(sealed).decode() != arguments[name]:
+            encrypted = urlsafe_b64decode(arguments[name])
+            if urlsafe_b64encode(encrypted).decode() != arguments[name]:
                 raise InvalidTag
-            payload = self._cipher.decrypt(sealed, [request])
+            payload = self._cipher.decrypt(encrypted, [request])
         except (InvalidTag, ValueError):
             raise ToolError(
                 "invalid_cursor",

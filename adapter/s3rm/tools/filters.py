@@ -5,12 +5,12 @@ from collections.abc import Callable
 from operator import attrgetter
 
 from s3rm.lesson_schema import FIELDS, Json
-from s3rm.mirror.store import Entry
+from s3rm.mirror.store import StoredLesson
 from s3rm.tools.arguments import invalid
 from s3rm.tools.schemas import BOOLEAN, STRING, TIME, array, closed
 from s3rm.tools.validation import parse_time
 
-Filter = Callable[[Entry], bool]
+Filter = Callable[[StoredLesson], bool]
 
 _ONE_OF = ("review_state", "confidence", "author", "record_origin")
 _PERIODS = ("created", "updated")

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from s3rm.json_text import compact
 from s3rm.lesson_schema import Json
-from s3rm.mirror.store import Entry
+from s3rm.mirror.store import StoredLesson
 from s3rm.tools.cursors import Cursor
 from s3rm.tools.output import Budget
 from s3rm.tools.projection import LISTS, asked_alone, list_item
@@ -32,7 +32,7 @@ def scan_members(scanned: int, scan_limit: int, *, partial: bool = False) -> Jso
 
 @dataclass(frozen=True)
 class Page:
-    """`items` start at the cursor. `state(end)` is what must hold to go on from `end`."""
+    """The items from a cursor on. `state(end)` is what must hold to go on from `end`."""
 
     cursor: Cursor
     items: list[Json]
@@ -81,7 +81,7 @@ def _with_smaller_item(budget: Budget, result: Json, whole: Sequence[str]) -> Js
 
 
 class Row(NamedTuple):
-    entry: Entry
+    entry: StoredLesson
     members: Json
 
     def identity(self) -> tuple[object, ...]:
@@ -99,7 +99,7 @@ class LessonList:
         self.rows_needed: int = self._cursor.offset + arguments["limit"] + 1
 
     def page(self, rows: Sequence[Row], members: Json, order: object = None) -> Json:
-        """A cursor goes on while `order` and the rows already served stand as they did."""
+        """Builds the reply. Its cursor holds while `order` and the rows served stay the same."""
 
         def state(end: int) -> object:
             return order, [row.identity() for row in rows[:end]]
@@ -110,7 +110,7 @@ class LessonList:
         return page.result(self._services.budget, members, asked_alone(self._arguments))
 
     def _items(self, rows: Sequence[Row]) -> Iterator[Json]:
-        """Ends with the first item that no room is left for, which shows that the page was cut."""
+        """Yields items up to the first that has no room, which shows that the page was cut."""
         room = self._services.budget.max_bytes
         for row in rows:
             item = {**list_item(self._services.store, row.entry, self._arguments), **row.members}

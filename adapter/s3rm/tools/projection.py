@@ -12,7 +12,7 @@ from s3rm.lesson_schema import (
     VERIFICATION,
     Json,
 )
-from s3rm.mirror.store import Entry, LessonStore
+from s3rm.mirror.store import LessonStore, StoredLesson
 from s3rm.tools.output import excerpt
 from s3rm.tools.schemas import BOOLEAN, INTEGER, STRING, array, choice, closed
 
@@ -53,7 +53,7 @@ def item_schema(own_members: Mapping[str, Json]) -> Json:
     )
 
 
-def project(store: LessonStore, entry: Entry, arguments: Json) -> Json:
+def project(store: LessonStore, entry: StoredLesson, arguments: Json) -> Json:
     stored = entry.lesson()
     lesson = {name: stored[name] for name in ("id", *(arguments.get("fields") or SUMMARY))}
     if arguments.get("citation_detail") != "full":
@@ -74,7 +74,7 @@ def _drop_members(entries: list[Json], names: Iterable[str]) -> None:
             del entry[name]
 
 
-def list_item(store: LessonStore, entry: Entry, arguments: Json) -> Json:
+def list_item(store: LessonStore, entry: StoredLesson, arguments: Json) -> Json:
     item = project(store, entry, arguments)
     item |= {f"{word}_count": len(item[name]) for name, word in LISTS.items() if name in item}
     if not arguments.get("fields"):
@@ -83,7 +83,7 @@ def list_item(store: LessonStore, entry: Entry, arguments: Json) -> Json:
     return {**item, "revision_id": entry.revision_id, **flags_member(store, entry)}
 
 
-def flags_member(store: LessonStore, entry: Entry) -> Json:
+def flags_member(store: LessonStore, entry: StoredLesson) -> Json:
     flags = store.flags(entry)
     return {"flags": flags} if flags else {}
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 
 from s3rm.lesson_schema import Json
-from s3rm.mirror.store import Entry, LessonStore
+from s3rm.mirror.store import LessonStore, StoredLesson
 from s3rm.retrieval import Hit, Ranking
 from s3rm.tools.filters import FILTERS, Filter
 from s3rm.tools.paging import scan_members
@@ -28,7 +28,7 @@ def allowed_ids(store: LessonStore, passes: Filter | None) -> Callable[[str], bo
 
 def confirmed(
     store: LessonStore, ranking: Ranking, passes: Filter | None
-) -> Iterator[tuple[Entry, Hit]]:
+) -> Iterator[tuple[StoredLesson, Hit]]:
     """Lessons can change while a query is being embedded."""
     for hit in ranking.hits:
         entry = store.get(hit.id)

@@ -36,7 +36,7 @@ def choice(values: Iterable[str], **keywords: Any) -> Json:
 
 
 def nullable(*schemas: Json) -> Json:
-    """For output only: unions break some clients' input handling."""
+    """One of the schemas, or null. For output only: unions in input break some clients."""
     return {"anyOf": [*schemas, {"type": "null"}]}
 
 

@@ -10,7 +10,7 @@ from s3rm.tools.paging import LessonList, Row, page_schema
 from s3rm.tools.projection import item_schema
 from s3rm.tools.schemas import MAX_PAGE, closed
 from s3rm.tools.tool import UNTRUSTED, Services, Tool
-from s3rm.tools.validation import without_padding
+from s3rm.unicode import without_padding
 
 MAX_QUERY_LENGTH = 500
 

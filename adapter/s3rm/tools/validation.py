@@ -8,12 +8,11 @@ from typing import Any
 from jsonschema import Draft202012Validator, ValidationError, validators
 
 from s3rm.lesson_schema import Json
-from s3rm.unicode import composed
+from s3rm.unicode import composed, without_padding
 
 Path = tuple[str | int, ...]
 
 _TIME = re.compile(r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d(:\d\d(\.\d+)?)?(Z|[+-]\d\d(:?\d\d)?)", re.ASCII)
-_CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]+")
 # The most characters that NFC joins into one.
 _MOST_COMPOSED = 4
 _MESSAGES = {
@@ -34,13 +33,8 @@ def parse_time(text: str) -> float:
     return datetime.fromisoformat(text).timestamp()
 
 
-def without_padding(text: str) -> str:
-    """Drops what does not count towards a length limit."""
-    return _CONTROLS.sub("", text).strip()
-
-
 def _is_too_long(text: str, limit: int) -> bool:
-    """Never counts more than the wiki, which has the last word."""
+    """Counts as the wiki does, but spares a far longer text its normalisation."""
     text = without_padding(text)
     return len(text) > limit * _MOST_COMPOSED or len(composed("NFC", text)) > limit
 

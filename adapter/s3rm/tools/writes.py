@@ -1,5 +1,7 @@
 """The five tools that write. The wiki applies the rules; each write is one call to it."""
 
+from functools import partial
+
 from s3rm.lesson_schema import (
     CORE_FIELDS,
     DEFINITIONS,
@@ -76,7 +78,7 @@ async def _revise(services: Services, arguments: Json) -> Json:
 
 
 def _text(schema: Json) -> Json:
-    """A client that checked the length itself would count before normalisation."""
+    """Unlists a text's limits, since a client would count before normalisation."""
     if "items" in schema:
         return {**schema, "items": _text(schema["items"])}
     return schema if "enum" in schema else unlisted(schema)
@@ -122,8 +124,9 @@ _RESULT = closed(
     },
 )
 _BASIS_IDS = DEFINITIONS["basis_evidence_ids"]
+_writing_tool = partial(Tool, output_schema=_RESULT, writes=True)
 
-CREATE_LESSON_DRAFT = Tool(
+CREATE_LESSON_DRAFT = _writing_tool(
     name="create_lesson_draft",
     description=(
         "Record a new Lesson; search first, and revise rather than duplicate. Public at once: no "
@@ -152,12 +155,10 @@ CREATE_LESSON_DRAFT = Tool(
             )
         }
     ),
-    output_schema=_RESULT,
     run=_create,
-    writes=True,
 )
 
-LINK_LESSONS = Tool(
+LINK_LESSONS = _writing_tool(
     name="link_lessons",
     description=(
         "Link two existing Lessons. supersedes is for a new, independent claim; to correct a "
@@ -172,12 +173,10 @@ LINK_LESSONS = Tool(
         },
         {"note": {**_text(RELATION["note"]), "default": ""}, **_optional("relations")},
     ),
-    output_schema=_RESULT,
     run=_link,
-    writes=True,
 )
 
-ATTACH_EVIDENCE = Tool(
+ATTACH_EVIDENCE = _writing_tool(
     name="attach_evidence",
     description=(
         "Add a source to a Lesson. verification_basis = how much of it you really saw. "
@@ -191,12 +190,10 @@ ATTACH_EVIDENCE = Tool(
             ),
         }
     ),
-    output_schema=_RESULT,
     run=_attach,
-    writes=True,
 )
 
-RECORD_EVIDENCE_VERIFICATION = Tool(
+RECORD_EVIDENCE_VERIFICATION = _writing_tool(
     name="record_evidence_verification",
     description=(
         "Record, permanently, that you checked an attached source and which claim_fields it bears "
@@ -219,12 +216,10 @@ RECORD_EVIDENCE_VERIFICATION = Tool(
             ),
         }
     ),
-    output_schema=_RESULT,
     run=_verify,
-    writes=True,
 )
 
-REVISE_LESSON = Tool(
+REVISE_LESSON = _writing_tool(
     name="revise_lesson",
     description=(
         "Correct a Lesson; send only fields that change. "
@@ -248,8 +243,6 @@ REVISE_LESSON = Tool(
             )
         }
     ),
-    output_schema=_RESULT,
     run=_revise,
-    writes=True,
     destructive=True,
 )

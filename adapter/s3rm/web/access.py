@@ -1,6 +1,5 @@
 """Who is calling, and whether they may write."""
 
-import hashlib
 import hmac
 import ipaddress
 import re
@@ -12,12 +11,13 @@ from typing import Protocol
 from aiohttp import web
 
 from s3rm.environment import Environment, SettingError
+from s3rm.hashes import sha256_hex
 from s3rm.web.settings import TOKEN_HASHES_FILE
 
 
 @dataclass(frozen=True)
 class Caller:
-    """`principal` names the rate limit's bucket. `refusal` says why writes are closed to it."""
+    """Who calls. `principal` names its rate limit; `refusal` says why it may not write."""
 
     principal: str = ""
     refusal: str = ""
@@ -25,11 +25,11 @@ class Caller:
 
 class Access(Protocol):
     def identify(self, request: web.Request) -> Caller:
-        """Raises an HTTP error when the caller may not even read."""
+        """Says who is calling, or raises an HTTP error when they may not even read."""
 
 
 class ClientAddresses:
-    """Believes a forwarded address only from a proxy that knows the secret."""
+    """Finds a caller's IP address. A forwarded one counts only with the proxy's secret."""
 
     def __init__(self, env: Environment) -> None:
         secret = env.text("S3RM_MCP_PROXY_SECRET")
@@ -72,7 +72,7 @@ class TokenAccess:
         )
 
     def _present_hash(self) -> str:
-        """Follows `s3rm token rotate` without a restart."""
+        """The hash of the token in force, which `s3rm token rotate` changes without a restart."""
         with suppress(FileNotFoundError):
             hashes = self._rotations.read_text().split() if self._rotations else []
             if self._token_hash in hashes:
@@ -83,10 +83,6 @@ class TokenAccess:
 def bearer_token(request: web.Request) -> str:
     scheme, _, token = request.headers.get("Authorization", "").partition(" ")
     return token.strip() if scheme.lower() == "bearer" else ""
-
-
-def sha256_hex(secret: str) -> str:
-    return hashlib.sha256(secret.encode(errors="backslashreplace")).hexdigest()
 
 
 def matches_hash(secret: str, expected_hash: str) -> bool:

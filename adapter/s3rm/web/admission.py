@@ -30,7 +30,7 @@ class RateLimiter:
         return len(self._buckets)
 
     def take(self, principal: str) -> float:
-        """Zero when the call may go ahead, else the seconds until one may."""
+        """Takes a token and returns zero, or returns the seconds until there is one."""
         now = self._clock()
         tokens, then = self._buckets.pop(principal, (self._burst, now))
         tokens = min(self._burst, tokens + (now - then) * self._per_second)
@@ -71,7 +71,7 @@ class Turnstile:
 
 
 class Admission:
-    """Reads and writes queue apart, so a flood of one leaves room for the other."""
+    """Admits reads and writes by separate queues, so a flood of one leaves room for the other."""
 
     def __init__(self, env: Environment) -> None:
         self.reads = Turnstile(env.number("S3RM_MCP_READ_CONCURRENCY", 128, 1, 10_000), 512, 10)
@@ -102,7 +102,8 @@ class Admission:
                 self._outcomes["admitted"] += 1
                 yield
         finally:
-            self._outcomes["busy"] += not admitted
+            if not admitted:
+                self._outcomes["busy"] += 1
 
     def write_figures(self) -> Json:
         return {"active": self.writes.active, "waiting": self.writes.waiting, **self._outcomes}

@@ -22,7 +22,7 @@ class BodyReader:
 
     @asynccontextmanager
     async def holding(self, request: web.Request) -> AsyncIterator[bytearray]:
-        """The body counts against the allowance until its request has been answered."""
+        """Yields the body, which counts against the allowance until the block ends."""
         self._require_size(request.content_length or 0)
         body = bytearray()
         try:

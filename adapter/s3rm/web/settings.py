@@ -8,6 +8,8 @@ from s3rm.urls import checked_web_url
 AUTH_MODES = ("token", "open", "github")
 # In S3RM_STATE_DIR: the hashes of rotated write tokens, oldest first, then the present one.
 TOKEN_HASHES_FILE = "token-hashes"
+# The job runner has stalled once its status file is older.
+JOB_STATUS_SECONDS = 60
 
 _LAST_PORT = 65535
 

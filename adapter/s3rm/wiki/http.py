@@ -1,11 +1,11 @@
 """One JSON exchange with the wiki."""
 
-import json
 from typing import Any
 
 import aiohttp
 from prometheus_client import Counter
 
+from s3rm.json_text import object_in
 from s3rm.lesson_schema import Json
 
 USER_AGENT = "s3rm-adapter"
@@ -34,10 +34,6 @@ async def exchange(
         raise NoAnswerError(type(error).__name__) from None
     if response.status != 200:
         raise NoAnswerError(f"HTTP status {response.status}")
-    try:
-        document = json.loads(body)
-    except ValueError:
-        document = None
-    if not isinstance(document, dict):
+    if (document := object_in(body)) is None:
         raise NoAnswerError("the reply is not a JSON object")
     return document

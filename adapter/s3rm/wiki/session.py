@@ -11,7 +11,7 @@ import mwapi  # type: ignore[import-untyped]
 from s3rm.lesson_schema import Json
 from s3rm.wiki.http import USER_AGENT, NoAnswerError, exchange
 
-_BOT_APP_ID = "s3rm"
+BOT_APP_ID = "s3rm"
 _SESSION_LOST = ("assertuserfailed", "badtoken", "notloggedin")
 # One refusal can be a bootstrap at work. Many would make MediaWiki throttle the account.
 _FIRST_PAUSE_SECONDS, _LATER_PAUSE_SECONDS = 2, 75
@@ -25,7 +25,7 @@ class LoginRefusedError(Exception):
 
 class _Api(mwapi.AsyncSession):  # type: ignore[misc]  # mwapi ships no types
     async def _request(self, method: str, params: Json, auth: None = None) -> Json:
-        """The original logs passwords on a warning, and hides statuses and error data."""
+        """Returns errors too. The original drops a refusal's data, and logs passwords."""
         data = {**params, "format": "json", "formatversion": "2"}
         return await exchange(self.session, params["action"], method, self.api_url, data=data)
 
@@ -36,7 +36,7 @@ class AgentSession:
     ) -> None:
         self._http = http
         self._api = _Api(wiki_url, user_agent=USER_AGENT, api_path="/api.php", session=http)
-        self._login_name = f"{username}@{_BOT_APP_ID}"
+        self._login_name = f"{username}@{BOT_APP_ID}"
         self._password = bot_password
         self._token = ""
         self._no_login_before = 0.0
@@ -56,7 +56,7 @@ class AgentSession:
         raise NoAnswerError("the wiki keeps no session", sent=False)
 
     async def _fresh_token(self, *, expired: str) -> str:
-        """The CSRF token. Concurrent callers share one login, and its failure."""
+        """Returns the CSRF token. Concurrent callers share one login, and its failure."""
         failed_before = self._failed_logins
         async with self._logging_in:
             if self._token in ("", expired):

@@ -1,12 +1,10 @@
 """An operation, and the signature that lets the wiki apply it."""
 
+import hmac
 import json
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
-
-from cryptography.hazmat.primitives.hashes import SHA256
-from cryptography.hazmat.primitives.hmac import HMAC
 
 _VERSION = "s3rm-request-v1"
 _SIGNED = ("lesson", "kind", "operation", "expected", "request")
@@ -35,8 +33,8 @@ class Operation:
 
 
 def signature(key: str, parameters: Mapping[str, str]) -> str:
-    mac = HMAC(key.encode(), SHA256())
+    mac = hmac.new(key.encode(), digestmod="sha256")
     for value in (_VERSION, *(parameters[name] for name in _SIGNED)):
         data = value.encode()
         mac.update(b"%d:%b," % (len(data), data))
-    return mac.finalize().hex()
+    return mac.hexdigest()

@@ -57,7 +57,7 @@ def _follow(lines: Iterable[str]) -> str:
 
 
 def _plain(line: str) -> str:
-    """Under --json, restic 0.18 wraps its last words too."""
+    """Unwraps a message: under --json, restic 0.18 wraps its last words too."""
     with suppress(ValueError, LookupError, TypeError):
         return f"{json.loads(line)['message']}\n"
     return line

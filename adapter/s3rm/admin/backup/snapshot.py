@@ -32,7 +32,7 @@ class Snapshot:
 
     @classmethod
     def take(cls, installation: Installation, folder: Path) -> "Snapshot":
-        """Safe while the wiki is in use."""
+        """Writes a snapshot into a new folder. The wiki can stay in use."""
         installation.require_existing()
         store = database.of(installation)
         folder.mkdir(mode=0o700)
@@ -103,7 +103,7 @@ class Snapshot:
 
 
 def require_vacant(target: Installation, *, replace: bool) -> bool:
-    """Returns whether there is a wiki to replace."""
+    """Refuses a folder with a wiki, unless told to replace it. Says whether there is one."""
     occupied = database.of(target).is_installed()
     if occupied and not replace:
         raise click.ClickException(

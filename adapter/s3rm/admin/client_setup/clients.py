@@ -5,13 +5,11 @@ import sys
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 from s3rm.admin.instance.credentials import TOKEN
+from s3rm.lesson_schema import Json
 
 SERVER_NAME = "s3-research-memory"
-
-Entry = dict[str, Any]
 
 
 @dataclass(frozen=True)
@@ -20,10 +18,10 @@ class Client:
     file_hint: str
     path: Callable[[], Path]
     table: str
-    base_entry: Entry
-    token_entry: Entry
+    base_entry: Json
+    token_entry: Json
 
-    def entry(self, url: str, mode: str) -> Entry:
+    def entry(self, url: str, mode: str) -> Json:
         return {"url": url, **self.base_entry, **(self.token_entry if mode == "token" else {})}
 
 
@@ -40,7 +38,7 @@ def _vscode_file() -> Path:
     return settings / "Code" / "User" / "mcp.json"
 
 
-def _header(reference: str) -> Entry:
+def _header(reference: str) -> Json:
     return {"headers": {"Authorization": f"Bearer {reference}"}}
 
 

@@ -10,15 +10,17 @@ import tomlkit
 from tomlkit.exceptions import TOMLKitError
 
 from s3rm.admin.client_setup import jsonc
-from s3rm.admin.client_setup.clients import SERVER_NAME, Client, Entry
-from s3rm.admin.system.private_files import locked, write_private
+from s3rm.admin.client_setup.clients import SERVER_NAME, Client
+from s3rm.admin.system.private_files import locked
+from s3rm.atomic import replacing
+from s3rm.lesson_schema import Json
 
 # What an earlier entry of ours may hold that would clash with the new one.
 _REPLACED = ("command", "args", "env", "bearer_token", "bearer_token_env_var")
 _USERS_CHOICE = "default_tools_approval_mode"
 
 
-def write_entry(client: Client, entry: Entry) -> Path:
+def write_entry(client: Client, entry: Json) -> Path:
     path = client.path().resolve()
     path.parent.mkdir(parents=True, exist_ok=True)
     with locked(path.parent):
@@ -26,7 +28,7 @@ def write_entry(client: Client, entry: Entry) -> Path:
     return path
 
 
-def _merge_into(path: Path, client: Client, entry: Entry) -> None:
+def _merge_into(path: Path, client: Client, entry: Json) -> None:
     saved = path.read_bytes() if path.exists() else b""
     try:
         before = saved.decode(json.detect_encoding(saved))
@@ -36,12 +38,11 @@ def _merge_into(path: Path, client: Client, entry: Entry) -> None:
             f"{path} cannot be read and was left alone: {error}. "
             "Mend it, or run without --write and paste the entry."
         ) from None
-    mode = path.stat().st_mode if path.exists() else 0o600
-    write_private(path, after.replace("\n", "\r\n") if "\r\n" in before else after)
-    path.chmod(mode)
+    with replacing(path, path.stat().st_mode if path.exists() else 0o600) as draft:
+        draft.write_text(after, encoding="utf-8", newline="\r\n" if "\r\n" in before else "\n")
 
 
-def merged(text: str, client: Client, entry: Entry) -> str:
+def merged(text: str, client: Client, entry: Json) -> str:
     if client.path().suffix == ".toml":
         document = tomlkit.parse(text)
         servers = _table(document.setdefault(client.table, tomlkit.table(is_super_table=True)))
@@ -49,15 +50,16 @@ def merged(text: str, client: Client, entry: Entry) -> str:
         _update(_table(servers[SERVER_NAME]), entry)
         return document.as_string()
     text = text if text.strip() else "{}\n"
-    present = _table(_table(_table(jsonc.loads(text)).get(client.table) or {}).get(SERVER_NAME, {}))
+    servers = _table(_table(jsonc.loads(text)).get(client.table) or {})
+    present = _table(servers.get(SERVER_NAME, {}))
     before = dict(present)
     _update(present, entry)
-    return (
-        text if present == before else jsonc.with_value(text, [client.table, SERVER_NAME], present)
-    )
+    if present == before:
+        return text
+    return jsonc.with_value(text, [client.table, SERVER_NAME], present)
 
 
-def _update(present: MutableMapping[str, Any], entry: Entry) -> None:
+def _update(present: MutableMapping[str, Any], entry: Json) -> None:
     headers = _table(present.get("headers", {}))
     headers = {name: value for name, value in headers.items() if name.lower() != "authorization"}
     headers |= entry.get("headers", {})

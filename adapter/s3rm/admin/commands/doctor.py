@@ -14,7 +14,8 @@ def command(installation: Installation) -> None:
         if not findings:
             click.echo(f"ok       {topic}")
         for finding in findings:
-            problems += finding.serious
+            if finding.serious:
+                problems += 1
             level = "PROBLEM" if finding.serious else "note"
             click.echo(f"{level:8} {topic}: {finding.what}\n         Fix: {finding.fix}")
     if problems:

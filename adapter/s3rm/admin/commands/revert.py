@@ -43,9 +43,8 @@ def command(
     )
     for result in results:
         revisions = ", ".join(map(str, result["revisions"]))
-        line = (
-            f"Lesson:{result['id']} (revisions {revisions}): {_WORDS[result['outcome']][dry_run]}."
-        )
+        done, foreseen = _WORDS[result["outcome"]]
+        line = f"Lesson:{result['id']} (revisions {revisions}): {foreseen if dry_run else done}."
         click.echo(f"{line} {result['message']}".rstrip())
     if not results:
         click.echo("No agent wrote to an existing Lesson in that period.")

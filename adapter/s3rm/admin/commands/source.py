@@ -12,7 +12,7 @@ from s3rm.admin.instance.installation import Installation, data_option
 from s3rm.lesson_schema import Json
 
 _STATUSES = ("matched", "mismatched", "missing", "unverified")
-_FAULTS = ("mismatched", "missing")
+_FAILING = ("mismatched", "missing")
 # The wiki has the limit and words the refusal. This only spares reading a huge file to its end.
 _MOST_READ = 32 * 2**20
 
@@ -51,7 +51,7 @@ def add(
     requests = (_request(path, name or path.name) for path in files)
     refused = False
     with streaming.spooled(requests) as stdin:
-        flags = ["--replace"] * replace
+        flags = ["--replace"] if replace else []
         reports = streaming.records(installation, "manageSources", "add", *flags, stdin=stdin)
         for report, path in zip(reports, files, strict=True):
             refused |= report["status"] == "refused"
@@ -91,5 +91,5 @@ def check(installation: Installation, as_json: bool) -> None:
         click.echo(json.dumps(report) if as_json else line)
     summary = ", ".join(f"{counts[status]} {status}" for status in _STATUSES if counts[status])
     click.echo(f"{summary or 'No evidence cites a kept file'}.", err=as_json)
-    if any(counts[status] for status in _FAULTS):
+    if any(counts[status] for status in _FAILING):
         sys.exit(1)

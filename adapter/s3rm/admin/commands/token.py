@@ -26,7 +26,7 @@ def rotate(installation: Installation) -> None:
         installation.store({TOKEN_HASH: token_hash(token), TOKEN: token if TOKEN in stored else ""})
         if installation.connection_file.exists():
             connection = json.loads(installation.connection_file.read_text()) | {"token": token}
-            write_private(installation.connection_file, json.dumps(connection, indent=2) + "\n")
+            installation.write_connection(connection)
         click.echo(token)
 
         hashes = Path(settings.required("S3RM_STATE_DIR")) / TOKEN_HASHES_FILE

@@ -23,7 +23,7 @@ def verify(installation: Installation) -> None:
     checked = (
         f"{totals['lessons']} Lessons, {totals['revisions']} revisions and {totals['seals']} seals"
     )
-    if problems := lost + sum("message" in line for line in lines):
+    if problems := lost + len([line for line in lines if "message" in line]):
         raise click.ClickException(f"Problems found in {checked}: {problems}.")
     click.echo(f"Verified {checked}: no problems.")
 

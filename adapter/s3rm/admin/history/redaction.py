@@ -49,7 +49,7 @@ def describe(finding: Json) -> str:
 
 
 def files_holding(folder: Path, text: str) -> Iterator[Path]:
-    """The last check, which trusts nothing that came before it."""
+    """Searches every file for the text: the last check, which trusts no earlier one."""
     wanted = text.encode()
     for path in sorted(filter(Path.is_file, folder.rglob("*"))):
         # Files come and go while the wiki runs.

@@ -1,19 +1,23 @@
 """The administrator's and the agent's accounts: setting them up, and checking the result."""
 
 import json
-import urllib.parse
-import urllib.request
+import logging
 from typing import Any
 
 import click
+import mwapi  # type: ignore[import-untyped]
 
 from s3rm.admin.instance import credentials
 from s3rm.admin.instance.installation import Installation
+from s3rm.wiki.http import USER_AGENT
+from s3rm.wiki.session import BOT_APP_ID
 
-_BOT_APP_ID = "s3rm"
 _AGENT_RIGHTS = {"read", "edit", "createpage"}
 _IMPLICIT_GROUPS = {"*", "user", "autoconfirmed"}
 _DENIED_TO_VISITORS = {"edit", "createpage", "createtalk", "createaccount", "upload"}
+
+# On a warning from the wiki, mwapi logs the request with its password.
+logging.getLogger("mwapi").setLevel(logging.ERROR)
 
 
 def provision(installation: Installation) -> list[str]:
@@ -24,7 +28,7 @@ def provision(installation: Installation) -> list[str]:
         "admin_password": settings.required(credentials.ADMIN_PASSWORD),
         "agent": settings.required("S3RM_WIKI_USERNAME"),
         "agent_password": settings.required(credentials.AGENT_PASSWORD),
-        "app_id": _BOT_APP_ID,
+        "app_id": BOT_APP_ID,
         "bot_password": settings.required(credentials.BOT_PASSWORD),
     }
     records = installation.records("provisionAccounts", stdin=json.dumps(wanted))
@@ -39,7 +43,7 @@ def rights_problems(installation: Installation) -> list[str]:
         problems.append(f"Anonymous visitors have these rights: {', '.join(sorted(allowed))}.")
     name = installation.settings.required("S3RM_WIKI_USERNAME")
     password = installation.settings.required(credentials.BOT_PASSWORD)
-    if not api.log_in(f"{name}@{_BOT_APP_ID}", password):
+    if not api.log_in(f"{name}@{BOT_APP_ID}", password):
         return [*problems, f"{name} cannot log in with {credentials.BOT_PASSWORD}."]
     agent = api.user_info()
     if set(agent["groups"]) - _IMPLICIT_GROUPS != {"agent"}:
@@ -52,33 +56,31 @@ def rights_problems(installation: Installation) -> list[str]:
 
 
 class ApiSession:
-    """Just enough of the Action API to look at accounts."""
+    """The Action API for a command: it blocks, and fails with one line."""
 
     def __init__(self, wiki_url: str) -> None:
-        self._url = f"{wiki_url}/api.php"
-        self._opener = urllib.request.build_opener(
-            urllib.request.ProxyHandler({}), urllib.request.HTTPCookieProcessor()
+        self._api = mwapi.Session(
+            wiki_url, USER_AGENT, formatversion=2, api_path="/api.php", timeout=60, trust_env=False
         )
 
     def query(self, **parameters: str) -> Any:
-        return self._call({"action": "query", **parameters}, post=False)["query"]
+        return self._call("GET", action="query", **parameters)["query"]
 
     def user_info(self) -> Any:
         return self.query(meta="userinfo", uiprop="groups|rights")["userinfo"]
 
     def log_in(self, name: str, password: str) -> bool:
         token = self.query(meta="tokens", type="login")["tokens"]["logintoken"]
-        login = {"action": "login", "lgname": name, "lgpassword": password, "lgtoken": token}
-        return bool(self._call(login, post=True)["login"]["result"] == "Success")
+        reply = self._call("POST", action="login", lgname=name, lgpassword=password, lgtoken=token)
+        return bool(reply["login"]["result"] == "Success")
 
-    def _call(self, parameters: dict[str, str], *, post: bool) -> Any:
-        form = urllib.parse.urlencode({**parameters, "format": "json", "formatversion": "2"})
-        url, body = (self._url, form.encode()) if post else (f"{self._url}?{form}", None)
+    def _call(self, method: str, **parameters: str) -> Any:
         try:
-            with self._opener.open(url, body, timeout=60) as response:
-                reply = json.load(response)
-        except (OSError, ValueError) as error:
-            raise click.ClickException(f"The wiki at {self._url} fails: {error}") from None
-        if "error" in reply:
-            raise click.ClickException(f"The wiki at {self._url} says: {reply['error']['info']}")
-        return reply
+            return self._api.request(method, parameters)
+        except mwapi.errors.APIError as error:
+            problem = f"says: {error.info}"
+        except ValueError:
+            problem = "fails: its reply is not JSON"
+        except OSError as error:
+            problem = f"fails: {error}"
+        raise click.ClickException(f"The wiki at {self._api.api_url} {problem}")

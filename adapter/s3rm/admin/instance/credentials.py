@@ -1,11 +1,11 @@
 """The installation's secrets: how they are made, and which process may see which."""
 
-import hashlib
 import secrets
 from collections.abc import Iterable, Mapping
 from enum import Enum, auto
 
 from s3rm.environment import Environment
+from s3rm.hashes import sha256_hex
 
 TOKEN = "S3RM_MCP_TOKEN"
 TOKEN_HASH = "S3RM_MCP_TOKEN_SHA256"
@@ -52,7 +52,7 @@ def hmac_keys(settings: Environment) -> tuple[str, ...]:
 
 
 def token_hash(token: str) -> str:
-    return hashlib.sha256(token.encode()).hexdigest()
+    return sha256_hex(token)
 
 
 def is_secret(name: str) -> bool:

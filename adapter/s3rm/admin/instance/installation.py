@@ -1,21 +1,22 @@
 """One installation, embedded or in the lab, as the `s3rm` commands see it."""
 
-import fcntl
 import json
 import os
 import subprocess
+import tempfile
 from collections.abc import Iterator, Mapping
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 import click
 
 from s3rm import bundle
 from s3rm.admin.instance import credentials, wiki_settings
 from s3rm.admin.system import mediawiki, php
+from s3rm.admin.system.locks import flocked
 from s3rm.admin.system.private_files import locked, read_env, update_env, write_private
 from s3rm.environment import Environment
 
@@ -111,6 +112,9 @@ class Installation:
         """Lets later commands use what `s3rm up` or `s3rm install` found outside `.env`."""
         write_private(self._last_start_file, json.dumps(settings, indent=1))
 
+    def write_connection(self, connection: Mapping[str, str]) -> None:
+        write_private(self.connection_file, json.dumps(connection, indent=2) + "\n")
+
     def make_folders(self) -> None:
         self.data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
         for name in ("cache", "logs", "run", "state", "uploads"):
@@ -118,11 +122,13 @@ class Installation:
 
     @contextmanager
     def claim(self, name: str = "instance", *, shared: bool = False) -> Iterator[None]:
-        """`s3rm up` and a restore each need the instance alone; the lab's services share it."""
+        """Fails if another holds the claim. Only the lab's services share theirs."""
         self.make_folders()
-        with (self.run_dir / f"{name}.lock").open("w") as lock:
+        with ExitStack() as stack:
             try:
-                fcntl.flock(lock, (fcntl.LOCK_SH if shared else fcntl.LOCK_EX) | fcntl.LOCK_NB)
+                stack.enter_context(
+                    flocked(self.run_dir / f"{name}.lock", shared=shared, wait=False)
+                )
             except BlockingIOError:
                 raise click.ClickException(
                     f"Another {name} is already running on {self.data_dir}. Stop it first."
@@ -141,27 +147,51 @@ class Installation:
         }
 
     def maintenance_command(self, script: str, *args: str) -> list[str]:
-        """`script` names one of the extension's scripts or of MediaWiki's, or is a path."""
+        """The command line for a script: the extension's, MediaWiki's, or one at a path."""
         name = script.removesuffix(".php")
         ours = bundle.ROOT / "extension" / "maintenance" / f"{name}.php"
         runner = self.mediawiki_dir / "maintenance" / "run.php"
         return [php.program(), str(runner), str(ours) if ours.is_file() else name, *args]
 
-    def maintenance(
-        self, script: str, *args: str, stdin: str = "", check: bool = True
-    ) -> subprocess.CompletedProcess[str]:
-        """Runs a maintenance script to its end. Secrets go in `stdin`, never in `args`."""
+    @contextmanager
+    def running(
+        self, script: str, *args: str, stdin: IO[bytes] | int, check: bool = True, **env: str
+    ) -> Iterator[tuple[subprocess.Popen[str], subprocess.CompletedProcess[str]]]:
+        """Yields a maintenance script's process, and a result that is filled in when it ends."""
         self.require_existing()
-        result = subprocess.run(
-            self.maintenance_command(script, *args),
-            env=self.wiki_environment(),
-            input=stdin,
-            capture_output=True,
-            encoding="utf-8",
-            errors="replace",
-        )
+        command = self.maintenance_command(script, *args)
+        result = subprocess.CompletedProcess(command, 0, "", "")
+        with (
+            tempfile.TemporaryFile("w+", encoding="utf-8", errors="replace") as errors,
+            subprocess.Popen(
+                command,
+                env=self.wiki_environment() | env,
+                stdin=stdin,
+                stdout=subprocess.PIPE,
+                stderr=errors,
+                encoding="utf-8",
+                errors="replace",
+            ) as process,
+        ):
+            try:
+                yield process, result
+            except BaseException:
+                # The database drops the batch in hand; what was reported is committed.
+                process.terminate()
+                raise
+            result.returncode = process.wait()
+            errors.seek(0)
+            result.stderr = errors.read()
         if check and result.returncode:
             raise php.failure(script, result)
+
+    def maintenance(
+        self, script: str, *args: str, stdin: str = "", check: bool = True, **env: str
+    ) -> subprocess.CompletedProcess[str]:
+        """Runs a maintenance script to its end. Secrets go in `stdin`, never in `args`."""
+        with self.running(script, *args, stdin=subprocess.PIPE, check=check, **env) as run:
+            process, result = run
+            result.stdout, _ = process.communicate(stdin)
         return result
 
     def records(self, script: str, *args: str, stdin: str = "") -> list[dict[str, Any]]:

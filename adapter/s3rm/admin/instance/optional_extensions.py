@@ -4,7 +4,6 @@ Each is a Composer project of its own, so one failing does not cost the other. N
 once it is made, because another wiki may be running from it.
 """
 
-import hashlib
 import json
 import os
 import subprocess
@@ -20,6 +19,7 @@ from s3rm import bundle
 from s3rm.admin.instance.installation import Installation
 from s3rm.admin.system import mediawiki, programs
 from s3rm.environment import Environment, SettingError
+from s3rm.hashes import sha256_hex
 
 _PACKAGES = {
     "PageForms": "mediawiki/page-forms",
@@ -96,7 +96,7 @@ def _refresh(home: Path, wanted: str) -> str:
 
 
 def _install(composer: str, wanted: str, home: Path) -> None:
-    """A release appears whole or not at all, and then becomes `current`."""
+    """Fetches the newest release, whole or not at all, and makes it `current`."""
     home.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=home) as scratch:
         staging, link = Path(scratch, "project"), Path(scratch, "link")
@@ -129,13 +129,13 @@ def _gather(projects: dict[str, Path], settings: Environment) -> Path:
 
 
 def _publish(staging: Path, folder: Path) -> None:
-    """Another start may have made the same folder meanwhile."""
+    """Moves it into place, unless another start has made the same folder meanwhile."""
     if not folder.exists():
         staging.rename(folder)
 
 
 def _digest(text: str) -> str:
-    return hashlib.sha256(text.encode()).hexdigest()[:12]
+    return sha256_hex(text)[:12]
 
 
 def _run(command: list[str], folder: Path, seconds: int) -> None:

@@ -8,43 +8,20 @@ from contextlib import contextmanager
 from typing import IO
 
 from s3rm.admin.instance.installation import Installation
-from s3rm.admin.system import php
 from s3rm.lesson_schema import Json
 
 
 def records(
     installation: Installation, script: str, *args: str, stdin: IO[bytes] | None = None
 ) -> Iterator[Json]:
-    """Raises a one-line error at the end if the script failed."""
-    installation.require_existing()
-    command = installation.maintenance_command(script, *args)
-    with (
-        tempfile.TemporaryFile() as errors,
-        subprocess.Popen(
-            command,
-            env=installation.wiki_environment(),
-            stdin=stdin or subprocess.DEVNULL,
-            stdout=subprocess.PIPE,
-            stderr=errors,
-        ) as process,
-    ):
-        assert process.stdout is not None
-        try:
-            for line in process.stdout:
-                if line.startswith(b"{") and line.endswith(b"}\n"):
-                    yield json.loads(line)
-                else:
-                    errors.write(line)
-        except BaseException:
-            # The database drops the batch in hand; what was reported is committed.
-            process.terminate()
-            raise
-        if process.wait():
-            errors.seek(0)
-            said = errors.read().decode(errors="replace")
-            raise php.failure(
-                script, subprocess.CompletedProcess(command, process.wait(), "", said)
-            )
+    """Yields each record, and raises a one-line error at the end if the script failed."""
+    with installation.running(script, *args, stdin=stdin or subprocess.DEVNULL) as run:
+        process, result = run
+        for line in process.stdout or ():
+            if line.startswith("{") and line.endswith("}\n"):
+                yield json.loads(line)
+            else:
+                result.stdout += line
 
 
 @contextmanager

@@ -1,7 +1,6 @@
 """Creates the wiki's tables, and updates them when the code has changed."""
 
 import hashlib
-import subprocess
 import tempfile
 from pathlib import Path
 
@@ -10,7 +9,7 @@ import click
 from s3rm import bundle
 from s3rm.admin.instance import credentials, database
 from s3rm.admin.instance.installation import Installation
-from s3rm.admin.system import mediawiki, php
+from s3rm.admin.system import mediawiki
 
 
 def ensure(installation: Installation, *, force_update: bool = False) -> None:
@@ -43,17 +42,14 @@ def _install(installation: Installation, database_options: dict[str, str]) -> No
             "scriptpath": "",
             "server": installation.public_wiki_url,
         }
-        command = installation.maintenance_command(
+        installation.maintenance(
             "install",
             *(f"--{option}={value}" for option, value in options.items()),
             "Wiki",
             settings.required("S3RM_WIKI_ADMIN_USER"),
+            # The installer refuses to run beside a settings file. The one it writes is thrown away.
+            MW_CONFIG_FILE=f"{name}/absent.php",
         )
-        # The installer refuses to run beside a settings file. The one it writes is thrown away.
-        env = installation.wiki_environment() | {"MW_CONFIG_FILE": f"{name}/absent.php"}
-        result = subprocess.run(command, env=env, capture_output=True, text=True)
-    if result.returncode:
-        raise php.failure("install", result)
 
 
 def _fingerprint(installation: Installation) -> str:

@@ -1,13 +1,13 @@
 """Gets the embedding model ready for the adapter or for llama.cpp."""
 
 import shutil
-import tempfile
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
 import click
 
+from s3rm.atomic import replacing
 from s3rm.environment import Environment, SettingError
 from s3rm.retrieval.embedding.models import PINNED, ModelError, PinnedModel
 from s3rm.retrieval.embedding.settings import EmbeddingSettings
@@ -49,7 +49,7 @@ def publish(model: PinnedModel, folder: Path) -> Path:
     if wanted:
         source = fetch(model)
         for name in wanted:
-            with _replacing(folder / name) as draft:
+            with replacing(folder / name, 0o644) as draft:
                 shutil.copyfile(source / name, draft)
     return folder
 
@@ -61,7 +61,7 @@ def publish_gguf(model: PinnedModel, folder: Path) -> Path:
     target = folder / GGUF_NAME
     if not is_export_of(model, target):
         # The download goes beside the target, as a container's other folders may be small.
-        with _replacing(target) as draft:
+        with replacing(target, 0o644) as draft:
             export_gguf(model, fetch(model, draft.parent), draft)
     return target
 
@@ -84,14 +84,3 @@ def _check_folder(model: str, folder: Path) -> None:
         raise ModelError("S3RM_EMBEDDING_MODEL_DIR is not a folder.")
     if model in PINNED:
         PINNED[model].check(folder)
-
-
-@contextmanager
-def _replacing(target: Path) -> Iterator[Path]:
-    """Yields a scratch path that takes the target's place only if all goes well."""
-    target.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(prefix=".partial-", dir=target.parent) as scratch:
-        draft = Path(scratch) / target.name
-        yield draft
-        draft.chmod(0o644)
-        draft.replace(target)

@@ -23,7 +23,7 @@ _LAYER_PARTS = {
     "output.LayerNorm": "layer_output_norm",
 }
 _ROWS_AT_ONCE = 10_000
-_SEAL_SIZE = hashlib.sha256().digest_size
+_CHECKSUM_SIZE = hashlib.sha256().digest_size
 
 
 def export_gguf(model: PinnedModel, folder: Path, target: Path) -> None:
@@ -37,21 +37,21 @@ def export_gguf(model: PinnedModel, folder: Path, target: Path) -> None:
     writer.write_kv_data_to_file()
     writer.write_tensors_to_file()
     writer.close()
-    seal = _seal(model, target, target.stat().st_size)
+    checksum = _checksum(model, target, target.stat().st_size)
     with target.open("ab") as file:
-        file.write(seal)
+        file.write(checksum)
 
 
 def is_export_of(model: PinnedModel, path: Path) -> bool:
-    """Checks the digest that ends an export; llama.cpp ignores bytes after the last tensor."""
-    if not path.is_file() or (size := path.stat().st_size - _SEAL_SIZE) <= 0:
+    """Checks the checksum that ends an export; llama.cpp ignores bytes after the last tensor."""
+    if not path.is_file() or (size := path.stat().st_size - _CHECKSUM_SIZE) <= 0:
         return False
     with path.open("rb") as file:
         file.seek(size)
-        return file.read() == _seal(model, path, size)
+        return file.read() == _checksum(model, path, size)
 
 
-def _seal(model: PinnedModel, path: Path, size: int) -> bytes:
+def _checksum(model: PinnedModel, path: Path, size: int) -> bytes:
     digest = hashlib.sha256(model.revision.encode())
     digest.update(np.memmap(path, np.uint8, "r", shape=size).data)
     return digest.digest()

@@ -49,6 +49,7 @@ _BOOKS = [
 
 def pages(settings: Environment) -> list[Page]:
     docs = bundle.ROOT / "docs"
+    address = settings.text("S3RM_MCP_PUBLIC_URL", EXAMPLE_URL)
     present = {source: title for source, title in TITLES.items() if (docs / source).is_file()}
 
     def linked(source: str, link: str) -> str | None:
@@ -59,16 +60,10 @@ def pages(settings: Environment) -> list[Page]:
         contents = ""
         for source, title in present.items():
             if title.startswith(book.root):
-                markdown = _for_this_wiki(
-                    (docs / source).read_text(encoding="utf-8"), book, settings
-                )
+                original = (docs / source).read_text(encoding="utf-8")
+                markdown = fill_in(original, address, auth_mode(settings), book.language)
                 text = wikitext.convert(markdown, partial(linked, source))
                 found.append(book.page(title, source, text))
                 contents += f"* [[{title}|{title.partition('/')[2]}]]\n"
         found.append(book.page(book.root, "", f"{contents}* [[{book.translation}]]\n"))
     return found
-
-
-def _for_this_wiki(markdown: str, book: _Book, settings: Environment) -> str:
-    address = settings.text("S3RM_MCP_PUBLIC_URL", EXAMPLE_URL)
-    return fill_in(markdown, address, auth_mode(settings), book.language)

@@ -32,7 +32,7 @@ def wanted(installation: Installation) -> list[Page]:
 
 
 def _text(file: Path) -> str:
-    """The form marks where the fields go that the schema gained after release 1."""
+    """Reads a page, and fills its marks with the fields added since release 1."""
 
     def fields(mark: re.Match[str]) -> str:
         names = optional_for_writers(mark[1])

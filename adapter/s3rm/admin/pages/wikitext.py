@@ -20,7 +20,7 @@ _FIXED = {
 
 
 def convert(markdown: str, page_of: Callable[[str], str | None]) -> str:
-    """`page_of` gives the wiki page for a relative link; a link without one becomes plain text."""
+    """Returns wikitext. A relative link goes to the page that `page_of` gives, if any."""
     tokens = _MARKDOWN.parse(_COMMENT.sub("", markdown))
     if tokens and tokens[0].tag == "h1":
         # The wiki shows its own heading.

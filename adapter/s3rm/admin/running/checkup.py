@@ -15,8 +15,8 @@ from s3rm.admin.instance import accounts, credentials, lab, optional_extensions
 from s3rm.admin.instance.installation import Installation
 from s3rm.admin.pages import managed_pages
 from s3rm.admin.system import probes
+from s3rm.web.settings import JOB_STATUS_SECONDS
 
-_JOB_STATUS_SECONDS = 60
 _PRIVILEGED_GROUPS = "sysop|bureaucrat|interface-admin|suppress"
 _START = "Start the installation, or read its logs if it is running."
 
@@ -115,7 +115,7 @@ def _release(version: str) -> list[int]:
 
 def _job_runner(installation: Installation) -> Iterator[Finding]:
     age = _age(Path(installation.settings.required("S3RM_JOB_STATUS_FILE")))
-    if age is None or age > _JOB_STATUS_SECONDS:
+    if age is None or age > JOB_STATUS_SECONDS:
         yield Finding("The job runner has stalled or stopped.", "Read its log, then restart it.")
 
 

@@ -1,6 +1,5 @@
 """The embedded default: the wiki on SQLite, its job runner and the adapter, in one folder."""
 
-import json
 import shlex
 import sys
 from pathlib import Path
@@ -14,7 +13,7 @@ from s3rm.admin.instance.installation import Installation
 from s3rm.admin.running import services
 from s3rm.admin.running.bootstrap import bootstrap
 from s3rm.admin.system import php, probes
-from s3rm.admin.system.private_files import read_env, write_private
+from s3rm.admin.system.private_files import read_env
 from s3rm.admin.system.supervisor import supervising
 
 _LOOPBACK = "127.0.0.1"
@@ -112,15 +111,12 @@ def _announce(installation: Installation) -> None:
             "admin_user": installation.settings.required("S3RM_WIKI_ADMIN_USER"),
             "admin_password": installation.settings.required(credentials.ADMIN_PASSWORD),
         }
-        write_private(installation.connection_file, json.dumps(connection, indent=2) + "\n")
+        installation.write_connection(connection)
+    connect = shlex.join([sys.argv[0], "connect", "--data", str(installation.data_dir)])
     click.echo(
         "S3 Research Memory is ready. Stop it with Ctrl-C.\n"
         f"  Wiki     {connection['wiki_url']}/\n"
         f"  MCP      {connection['mcp_url']}\n"
         f"  Secrets  {installation.connection_file} (write token, administrator's password)\n"
-        f"  Connect  {_own_command('connect', installation)}"
+        f"  Connect  {connect}"
     )
-
-
-def _own_command(name: str, installation: Installation) -> str:
-    return shlex.join([sys.argv[0], name, "--data", str(installation.data_dir)])

@@ -1,16 +1,15 @@
 """Files that hold secrets: readable by their owner alone, and never half written."""
 
-import errno
-import fcntl
-import os
 import re
-import tempfile
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from contextvars import ContextVar
 from pathlib import Path
 
 from dotenv import dotenv_values
+
+from s3rm.admin.system.locks import flocked
+from s3rm.atomic import replacing
 
 _locked_folders: ContextVar[tuple[Path, ...]] = ContextVar("locked_folders", default=())
 
@@ -24,28 +23,14 @@ def locked(folder: Path) -> Iterator[None]:
     folder, held = folder.resolve(), _locked_folders.get()
     with ExitStack() as cleanup:
         if folder not in held:
-            descriptor = os.open(folder, os.O_RDONLY)
-            cleanup.callback(os.close, descriptor)
-            fcntl.flock(descriptor, fcntl.LOCK_EX)
+            cleanup.enter_context(flocked(folder))
             cleanup.callback(_locked_folders.reset, _locked_folders.set((*held, folder)))
         yield
 
 
 def write_private(path: Path, text: str) -> None:
-    with tempfile.NamedTemporaryFile(
-        "w", encoding="utf-8", dir=path.parent, prefix=f"{path.name}.", delete=False
-    ) as file:
-        file.write(text)
-        file.flush()
-        os.fsync(file.fileno())
-    try:
-        Path(file.name).replace(path)
-    except OSError as error:
-        Path(file.name).unlink()
-        if error.errno != errno.EBUSY:
-            raise
-        # A file mounted into a container cannot be replaced, only rewritten.
-        path.write_text(text, encoding="utf-8")
+    with replacing(path, 0o600) as draft:
+        draft.write_text(text, encoding="utf-8")
 
 
 def read_env(path: Path) -> dict[str, str]:

@@ -156,7 +156,7 @@ class Supervisor:
 
 @contextlib.contextmanager
 def supervising() -> Iterator[Supervisor]:
-    """A stop signal ends the block quietly. However it ends, the services are stopped."""
+    """Yields a supervisor, and stops its services at the end. A stop signal ends it quietly."""
     supervisor = Supervisor()
     for number in _STOP_SIGNALS:
         under_nohup = number == signal.SIGHUP and signal.getsignal(number) == signal.SIG_IGN

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import IO, ClassVar
+from typing import IO, Any, ClassVar
 
 import click
 import pymysql
@@ -68,20 +68,16 @@ class MariaDB:
     @contextmanager
     def installing(self) -> Iterator[dict[str, str]]:
         """Yields the installer's options."""
-        with self.transaction() as cursor:
-            cursor.execute("SHOW VARIABLES LIKE 'innodb_snapshot_isolation'")
-            if cursor.fetchone() == ("innodb_snapshot_isolation", "ON"):
-                raise click.ClickException(
-                    "MediaWiki needs MariaDB to be started with --innodb-snapshot-isolation=OFF."
-                )
+        if ("innodb_snapshot_isolation", "ON") in self._run("SHOW VARIABLES LIKE 'innodb_snap%'"):
+            raise click.ClickException(
+                "MediaWiki needs MariaDB to be started with --innodb-snapshot-isolation=OFF."
+            )
         yield {"dbtype": "mysql", "dbserver": f"{self.host}:{self.port}", "dbuser": self.user}
 
     def export(self, folder: Path) -> None:
-        """A dump from one snapshot, which notes its place in the binary log, and that log."""
+        """Writes the binary log, and a dump from one snapshot that notes its place in the log."""
         root = self._as_root()
-        with root.transaction() as cursor:
-            cursor.execute("SELECT @@log_bin")
-            logged = cursor.fetchone() == (1,)
+        logged = root._keeps_binary_log()
         root._client(
             "mariadb-dump",
             "--single-transaction",
@@ -94,9 +90,7 @@ class MariaDB:
         if not logged:
             click.echo("MariaDB keeps no binary log, so the backup holds none.", err=True)
             return
-        with root.transaction() as cursor:
-            cursor.execute("SHOW BINARY LOGS")
-            logs = [row[0] for row in cursor.fetchall()]
+        logs = root._binary_logs()
         (folder / "binlog").mkdir()
         target = f"--result-file={folder / 'binlog'}/"
         root._client("mariadb-binlog", "--read-from-remote-server", "--raw", target, *logs)
@@ -106,32 +100,26 @@ class MariaDB:
             self._client("mariadb", "--binary-mode", self.name, stdin=dump)
 
     def clear(self) -> None:
-        with self.transaction() as cursor:
-            for table in self.tables():
-                cursor.execute(f"DROP TABLE `{table}`")
+        for table in self.tables():
+            self._run(f"DROP TABLE `{table}`")
 
     def scrub(self) -> None:
         """Drops the caches and the binary log, and rewrites each table without its free pages."""
-        with self.transaction() as cursor:
-            cursor.execute(DROP_CACHES)
-        with self._as_root().transaction() as cursor:
-            for table in self.tables():
-                cursor.execute(f"OPTIMIZE TABLE `{table}`")
-            cursor.execute("SELECT @@log_bin")
-            if cursor.fetchone() == (1,):
-                _purge_binary_logs(cursor)
+        self._run(DROP_CACHES)
+        root = self._as_root()
+        for table in self.tables():
+            root._run(f"OPTIMIZE TABLE `{table}`")
+        if root._keeps_binary_log():
+            root._purge_binary_logs()
 
     def tables(self) -> list[str]:
-        with self.transaction() as cursor:
-            cursor.execute("SHOW TABLES")
-            return [row[0] for row in cursor.fetchall()]
+        return [row[0] for row in self._run("SHOW TABLES")]
 
     @contextmanager
     def scratch(self) -> Iterator[dict[str, str]]:
         """Yields the settings of an empty database on the same server, and drops it afterwards."""
         root, name = self._as_root(), f"s3rm_drill_{secrets.token_hex(4)}"
-        with root.transaction() as cursor:
-            cursor.execute(f"CREATE DATABASE {name}")
+        root._run(f"CREATE DATABASE {name}")
         try:
             yield {
                 "S3RM_DB_NAME": name,
@@ -139,8 +127,7 @@ class MariaDB:
                 credentials.DB_PASSWORD: root.password,
             }
         finally:
-            with root.transaction() as cursor:
-                cursor.execute(f"DROP DATABASE {name}")
+            root._run(f"DROP DATABASE {name}")
 
     def _as_root(self) -> "MariaDB":
         if not self.root_password:
@@ -153,16 +140,24 @@ class MariaDB:
         env = {**os.environ, "MYSQL_PWD": self.password}
         programs.run([*command, f"--user={self.user}", *args], env=env, stdin=stdin)
 
+    def _run(self, statement: str, *values: str) -> tuple[Any, ...]:
+        with self.transaction() as cursor:
+            cursor.execute(statement, values or None)
+            return cursor.fetchall()
 
-def _purge_binary_logs(cursor: Cursor) -> None:
-    cursor.execute("FLUSH BINARY LOGS")
-    cursor.execute("SHOW BINARY LOGS")
-    fresh = cursor.fetchall()[-1][0]
-    # The server keeps the last log until its transactions are safely on disk.
-    for _ in range(_PURGE_SECONDS):
-        cursor.execute("PURGE BINARY LOGS TO %s", [fresh])
-        cursor.execute("SHOW BINARY LOGS")
-        if cursor.fetchall()[0][0] == fresh:
-            return
-        time.sleep(1)
-    raise click.ClickException("MariaDB keeps its old binary logs. Is a replica reading them?")
+    def _keeps_binary_log(self) -> bool:
+        return self._run("SELECT @@log_bin") == ((1,),)
+
+    def _binary_logs(self) -> list[str]:
+        return [row[0] for row in self._run("SHOW BINARY LOGS")]
+
+    def _purge_binary_logs(self) -> None:
+        self._run("FLUSH BINARY LOGS")
+        fresh = self._binary_logs()[-1]
+        # The server keeps the last log until its transactions are safely on disk.
+        for _ in range(_PURGE_SECONDS):
+            self._run("PURGE BINARY LOGS TO %s", fresh)
+            if self._binary_logs()[0] == fresh:
+                return
+            time.sleep(1)
+        raise click.ClickException("MariaDB keeps its old binary logs. Is a replica reading them?")

@@ -1,6 +1,5 @@
 """The embedded default's database."""
 
-import fcntl
 import shutil
 import sqlite3
 from collections.abc import Iterator
@@ -10,6 +9,8 @@ from pathlib import Path
 from typing import ClassVar
 
 import click
+
+from s3rm.admin.system.locks import flocked
 
 EXPORT_NAME = "wiki.sqlite"
 # Sessions share the table, and people stay logged in.
@@ -39,7 +40,7 @@ class SQLite:
         unfinished.rename(self.folder)
 
     def export(self, folder: Path) -> None:
-        """One read transaction, so the copy is consistent and no writer waits for it."""
+        """Copies the database in one read transaction, so no writer waits for it."""
         with reading(self.file) as connection:
             connection.execute("VACUUM INTO ?", [str(folder / EXPORT_NAME)])
 
@@ -54,8 +55,7 @@ class SQLite:
     def scrub(self) -> None:
         """Drops the caches and rewrites each file, so that nothing deleted lingers in it."""
         # The lock that every writer of the wiki takes.
-        with (self.folder.parent / "run" / "write.lock").open("a") as lock:
-            fcntl.flock(lock, fcntl.LOCK_EX)
+        with flocked(self.folder.parent / "run" / "write.lock"):
             for file in self.folder.glob("*.sqlite"):
                 with reading(file) as connection:
                     _scrub(connection)

@@ -1,15 +1,15 @@
 """Finds MediaWiki 1.43: a named folder, else Debian's package, else the release archive."""
 
-import fcntl
-import hashlib
 import re
 import tempfile
 from pathlib import Path
 
 import click
 
+from s3rm.admin.system.locks import flocked
 from s3rm.admin.system.mediawiki import debian, release
 from s3rm.environment import Environment, SettingError
+from s3rm.hashes import sha256_hex
 
 SERIES = "1.43"
 
@@ -36,7 +36,7 @@ def locate(env: Environment) -> Path:
             )
         return folder
     url = env.text("S3RM_MEDIAWIKI_URL")
-    source = f"-{hashlib.sha256(url.encode()).hexdigest()[:12]}" if url else ""
+    source = f"-{sha256_hex(url)[:12]}" if url else ""
     folder = cache_dir(env) / f"mediawiki-{SERIES}{source}"
     if not folder.is_dir():
         _fetch(env, folder)
@@ -50,10 +50,9 @@ def _is_supported(folder: Path) -> bool:
 def _fetch(env: Environment, folder: Path) -> None:
     folder.parent.mkdir(parents=True, exist_ok=True)
     with (
-        (folder.parent / "mediawiki.lock").open("w") as lock,
+        flocked(folder.parent / "mediawiki.lock"),
         tempfile.TemporaryDirectory(dir=folder.parent) as scratch,
     ):
-        fcntl.flock(lock, fcntl.LOCK_EX)
         if folder.is_dir():
             return
         unpacked = None if env.text("S3RM_MEDIAWIKI_URL") else debian.unpack(Path(scratch))

@@ -1,6 +1,5 @@
 """Unpacks MediaWiki's release archive, once its checksum or signature has been checked."""
 
-import hashlib
 import http.client
 import re
 import shutil
@@ -12,6 +11,7 @@ import click
 
 from s3rm.admin.system import programs
 from s3rm.environment import Environment
+from s3rm.hashes import file_sha256
 
 _RELEASES_URL = "https://releases.wikimedia.org/mediawiki/1.43/"
 # The list of releases is not signed, so it is never trusted to name an older one.
@@ -39,9 +39,8 @@ def unpack(env: Environment, scratch: Path) -> Path:
     click.echo(f"Fetching MediaWiki from {url}...", err=True)
     archive = _download(url, scratch / "mediawiki.tar.gz")
     if expected:
-        with archive.open("rb") as file:
-            if hashlib.file_digest(file, "sha256").hexdigest() != expected.lower():
-                raise click.ClickException(f"{url} does not match S3RM_MEDIAWIKI_SHA256.")
+        if file_sha256(archive) != expected.lower():
+            raise click.ClickException(f"{url} does not match S3RM_MEDIAWIKI_SHA256.")
     else:
         trusted = {signer.upper() for signer in env.items("S3RM_MEDIAWIKI_SIGNERS") or _SIGNERS}
         signature = _download(f"{url}.sig", scratch / "signature")

@@ -13,8 +13,8 @@ def base64url(data: bytes) -> str:
     return urlsafe_b64encode(data).decode().rstrip("=")
 
 
-class Seal:
-    """Each purpose has its own key, so one kind of value never passes for another."""
+class Envelope:
+    """Encrypts and signs values. Each purpose has its own key, so none passes for another."""
 
     def __init__(self, secret: str, purpose: str, lifetime: int | None = None) -> None:
         self._fernet = Fernet(urlsafe_b64encode(derive_key(secret, f"oauth {purpose}")))
@@ -25,7 +25,7 @@ class Seal:
         return token.decode().rstrip("=")
 
     def open(self, sealed: str) -> Json | None:
-        """None when it is forged, damaged or too old."""
+        """Returns the content, or None when it is altered or too old."""
         padded = sealed + "=" * (-len(sealed) % 4)
         try:
             if base64url(urlsafe_b64decode(padded)) != sealed:
