@@ -68,7 +68,8 @@ class MariaDB:
     @contextmanager
     def installing(self) -> Iterator[dict[str, str]]:
         """Yields the installer's options."""
-        if ("innodb_snapshot_isolation", "ON") in self._run("SHOW VARIABLES LIKE 'innodb_snap%'"):
+        variable = "innodb_snapshot_isolation"
+        if (variable, "ON") in self._run("SHOW VARIABLES LIKE %s", variable):
             raise click.ClickException(
                 "MediaWiki needs MariaDB to be started with --innodb-snapshot-isolation=OFF."
             )
