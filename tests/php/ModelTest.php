@@ -52,7 +52,8 @@ final class ModelTest extends TestCase {
 	/** @dataProvider provideIds */
 	public function testIdsAreReadAsPeopleWriteThem( array $case ): void {
 		$id = LessonId::fromInput( $case['given'] );
-		$this->assertSame( $case['id'], Shape::problems( $id, Schema::definition( 'lesson_id' ), 'id' ) ? null : $id );
+		$problems = Shape::problems( $id, Schema::definition( 'lesson_id' ), 'id' );
+		$this->assertSame( $case['id'], $problems->valid() ? null : $id );
 	}
 
 	public function testSlugsAreReadableAndValid(): void {
