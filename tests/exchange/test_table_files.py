@@ -245,6 +245,28 @@ def test_html_stays_text_unless_it_is_stripped(tmp_path):
     assert stripped == "R&D\nsee this (https://example.org), vector<int>"
 
 
+def test_stripped_html_keeps_the_id_that_it_always_had(tmp_path):
+    html = '<ul><li>H<sub>2</sub>O</ul><table><img src="a.png"><tr><td>x</td></tr></table>R&D'
+    lesson = read(tmp_path, table([["lesson", "title"], [html, "x"]]), strip_html=True).lesson
+    assert lesson["reusable_lesson"] == "- H2O\n\n[image: a.png]\nx\n\nR&D"
+    assert lesson["id"]["seed"].startswith("3c1310c99ccaf3bf")
+
+
+def test_html_that_the_parser_gives_up_on_does_not_stop_the_file(tmp_path):
+    result = read(tmp_path, "lesson\n<![foo]> x\nGood one\n", strip_html=True)
+    assert result.lessons[-1]["title"] == "Good one"
+    assert len(result.lessons) + len(result.refusals) == 2
+
+
+def test_the_separator_is_named_and_can_be_stated(tmp_path):
+    content = "Lessons, 2026\nlesson;title\nPin, then fork, then wait;Fork\n"
+    guessed = read(tmp_path, content)
+    assert guessed.lesson["reusable_lesson"] == "Pin, then fork, then wait"
+    assert "separator ';'" in guessed.said[0]
+    stated = read(tmp_path, "lesson\nPin it;\n", separator=";")
+    assert stated.lesson["reusable_lesson"] == "Pin it"
+
+
 def test_quotes_are_plain_text_where_tab_separated_text_has_no_quoting(tmp_path):
     lessons = read(tmp_path, 'title\tlesson\n"ring" is slow\t"open\nB\tnext\n').lessons
     assert [lesson["title"] for lesson in lessons] == ['"ring" is slow', "B"]

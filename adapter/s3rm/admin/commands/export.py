@@ -1,9 +1,8 @@
 import base64
 import io
-import os
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO
@@ -13,6 +12,7 @@ import click
 from s3rm.admin.exchange import exporting
 from s3rm.admin.instance import streaming
 from s3rm.admin.instance.installation import Installation, data_option
+from s3rm.atomic import replacing
 from s3rm.lesson_schema import Json
 
 
@@ -44,7 +44,7 @@ def command(installation: Installation, kind: str, output: Path, sources: Path |
     """
     installation.require_existing()
     tally = _Tally()
-    flags = ["--ledger"] * (kind == "ledger")
+    flags = ["--ledger"] if kind == "ledger" else []
     records = tally.sound(streaming.records(installation, "exportLessons", *flags))
     if kind != "markdown":
         with _whole_or_nothing(output) as file:
@@ -92,7 +92,7 @@ def _copy_sources(installation: Installation, folder: Path, tally: _Tally) -> No
 
 @contextmanager
 def _whole_or_nothing(output: Path) -> Iterator[IO[str]]:
-    """A failed export leaves an earlier one as it was."""
+    """Opens the output so that a failed export leaves an earlier one as it was."""
     if str(output) == "-":
         stream = io.TextIOWrapper(sys.stdout.buffer, encoding="utf-8", newline="")
         yield stream
@@ -102,14 +102,6 @@ def _whole_or_nothing(output: Path) -> Iterator[IO[str]]:
         raise click.UsageError(f"{output} is a folder. This format is one file.")
     # A pipe or a device cannot be replaced, only written to.
     in_place = output.exists() and not output.is_file()
-    target = output if in_place else output.resolve()
-    draft = target if in_place else target.with_name(f".{target.name}.{os.getpid()}")
-    target.parent.mkdir(parents=True, exist_ok=True)
-    try:
-        with draft.open("w", encoding="utf-8", newline="") as file:
-            yield file
-        if not in_place:
-            draft.replace(target)
-    finally:
-        if not in_place:
-            draft.unlink(missing_ok=True)
+    writing = nullcontext(output) if in_place else replacing(output.resolve())
+    with writing as draft, draft.open("w", encoding="utf-8", newline="") as file:
+        yield file

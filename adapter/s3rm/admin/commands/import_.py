@@ -56,6 +56,10 @@ def _encoding(_context: object, _option: object, name: str | None) -> str | None
     return name and codecs.lookup(name).name
 
 
+def _separator(_context: object, _option: object, name: str | None) -> str | None:
+    return "\t" if name == "tab" else name
+
+
 def _timezone(_context: object, _option: object, name: str | None) -> tzinfo:
     zone = tz.gettz(name) if name else UTC
     if zone is None:
@@ -91,6 +95,12 @@ def _timezone(_context: object, _option: object, name: str | None) -> tzinfo:
 )
 @click.option("--format", type=click.Choice(files.FORMATS), help="[default: by the file's name]")
 @click.option("--encoding", metavar="NAME", callback=_encoding, help="Such as cp949 or cp1252.")
+@click.option(
+    "--separator",
+    type=click.Choice([",", ";", "|", "tab"]),
+    callback=_separator,
+    help="Between the cells of a table.  [default: guessed]",
+)
 @click.option("--sheet", metavar="NAME", help="Read only this sheet of a workbook.")
 @click.option("--date-order", type=click.Choice(dates.ORDERS), help="How to read 01/02/03.")
 @click.option(
@@ -131,7 +141,9 @@ def command(
             if not (dry_run or yes) and sys.stdin.isatty() and sys.stderr.isatty():
                 question = f"{_encodings(reading)}Import {spool.count:,} record(s)?"
                 click.confirm(question, abort=True, err=True)
-        flags = ["--dry-run"] * dry_run + ["--restore"] * options.restore
+        flags = ["--dry-run"] if dry_run else []
+        if options.restore:
+            flags.append("--restore")
         with click.open_file(str(report or os.devnull), "w", encoding="utf-8") as log:
             counts = _tell(outcomes(installation, spool, *flags), spool, log)
     click.echo(_encodings(reading) + _summary(counts, dry_run=dry_run))
@@ -145,9 +157,9 @@ def _read(paths: Sequence[Path], reading: Reading, spool: Spool) -> None:
         spool.add(batch, options)
     if not spool.count and not spool.refused and not options.restore:
         raise click.ClickException("There is no record to import.")
-    named = [*options.ignored, *(name for names in options.mapped.values() for name in names)]
+    unmet = [name for name in options.named_columns if name not in reading.columns_met]
     # A mistyped --ignore would publish what it was meant to hold back.
-    if spool.count and (unmet := [name for name in named if name not in reading.columns_met]):
+    if spool.count and unmet:
         raise click.ClickException(
             f"No column, key or heading is named {', '.join(map(repr, unmet))}. "
             "Nothing was imported."
@@ -164,9 +176,11 @@ def _tell(results: Iterable[Json], spool: Spool, log: IO[str]) -> Counter[str]:
             counts[result["status"]] += 1
             log.write(f"{json.dumps(result)}\n")
             for line in _lines(result):
-                click.echo("\r\033[K" * shown, nl=False, err=True)
+                if shown:
+                    click.echo("\r\033[K", nl=False, err=True)
                 click.echo(line)
-            bar.update("place" in result)
+            if "place" in result:
+                bar.update(1)
     return counts
 
 

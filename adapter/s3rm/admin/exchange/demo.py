@@ -10,7 +10,7 @@ from s3rm.admin.instance.installation import Installation
 
 
 def load(installation: Installation) -> None:
-    """Once for each installation, so that an example that someone deleted stays deleted."""
+    """Loads them once for each installation, so that a deleted example stays deleted."""
     loaded = installation.run_dir / "demo-loaded"
     if loaded.exists():
         return

@@ -1,7 +1,6 @@
 """Writes the wiki's records in each export format, one record in memory at a time."""
 
 import csv
-import json
 import re
 from collections.abc import Callable, Iterable
 from pathlib import Path
@@ -10,6 +9,7 @@ from typing import IO
 import yaml
 
 from s3rm.admin.exchange.formulas import guarded
+from s3rm.json_text import compact
 from s3rm.lesson_schema import CORE_FIELDS, FIELDS, Json
 
 _LISTS = [name for name, rule in FIELDS.items() if rule["type"] == "array"]
@@ -23,8 +23,7 @@ Records = Iterable[Json]
 
 def _compact(value: object) -> str:
     # Some readers take these two for line ends.
-    text = json.dumps(value, ensure_ascii=False, separators=(",", ":"))
-    return text.replace("\u2028", "\\u2028").replace("\u2029", "\\u2029")
+    return compact(value).replace("\u2028", "\\u2028").replace("\u2029", "\\u2029")
 
 
 def _lossless(record: Json) -> Json:

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from functools import cached_property
 
@@ -20,11 +21,12 @@ _KOREAN_CLOCK = re.compile(r"(\d+) ?시(?: ?(\d+) ?분)?(?: ?(\d+) ?초)?")
 _KOREAN_WEEKDAY = re.compile(r"\([월화수목금토일]\)|\(?[월화수목금토일]요일\)?")
 _SPREADSHEET_DAY_ZERO = datetime(1899, 12, 30)  # noqa: DTZ001 - a spreadsheet has no zone
 _ZONES = {"UTC": 0, "GMT": 0, "Z": 0, "KST": 9 * 3600, "JST": 9 * 3600}
+_DEFAULTS = datetime(1, 1, 1), datetime(3, 3, 3)  # noqa: DTZ001 - read() adds the zone
 _LONGEST = 80
 
 
 class Dates:
-    """`survey` gives all dates of the file, and is called only if one of them is ambiguous."""
+    """Reads one file's dates. `survey` gives them all, and is called only if one is ambiguous."""
 
     def __init__(self, options: Options, survey: Callable[[], Iterable[str]] = tuple) -> None:
         self._options = options
@@ -50,21 +52,17 @@ class Dates:
             return _SPREADSHEET_DAY_ZERO + timedelta(seconds=seconds)
         if re.fullmatch(r"\d{10}(\d{3}|\.\d+)?", text):
             return _unix_time(text)
-        if korean := _KOREAN.fullmatch(text):
-            return _at_time(_day(korean, "ymd"), korean[4])
-        if numeric := _NUMERIC.fullmatch(text):
-            return _at_time(self._numeric_day(numeric), numeric[4])
+        numeric = _NUMERIC.fullmatch(text)
+        if numeric and len(numeric[1]) <= 2:
+            return _at_time(self._in_files_order(text, _readings(numeric)), numeric[4])
+        if year_first := numeric or _KOREAN.fullmatch(text):
+            return _at_time(_day(year_first, "ymd"), year_first[4])
         if re.fullmatch(r"\d{1,7}", text):
             raise ValueError(text)
         month_first, day_first = _whole(text, day_first=False), _whole(text, day_first=True)
         if month_first == day_first or _YEAR_FIRST.match(text):
             return month_first
         return self._in_files_order(text, {"mdy": month_first, "dmy": day_first})
-
-    def _numeric_day(self, match: re.Match[str]) -> datetime:
-        if len(match[1]) > 2:
-            return _day(match, "ymd")
-        return self._in_files_order(match[0], _readings(match))
 
     def _in_files_order(self, text: str, readings: dict[str, datetime]) -> datetime:
         days = {order: day for order, day in readings.items() if order in self._orders}
@@ -79,7 +77,7 @@ class Dates:
 
     @cached_property
     def _orders(self) -> set[str]:
-        """Those that fit every date of the file."""
+        """The orders that fit every date of the file."""
         if self._options.date_order:
             return {self._options.date_order}
         orders = set(ORDERS)
@@ -111,8 +109,8 @@ def _unix_time(text: str) -> datetime:
 
 
 def _whole(text: str, *, day_first: bool) -> datetime:
-    """Whatever the text leaves out comes from the default, and so differs between two of them."""
-    first, second = (_parse(text, datetime(n, n, n), day_first) for n in (1, 3))  # noqa: DTZ001
+    """Refuses a partial date, which comes out differently under two defaults."""
+    first, second = (_with_dateutil(text, default, day_first) for default in _DEFAULTS)
     if first != second:
         raise ValueError(text)
     return first
@@ -121,10 +119,8 @@ def _whole(text: str, *, day_first: bool) -> datetime:
 def _readings(match: re.Match[str]) -> dict[str, datetime]:
     days = {}
     for order in ORDERS:
-        try:
+        with suppress(ValueError):
             days[order] = _day(match, order)
-        except ValueError:
-            continue
     return days
 
 
@@ -144,10 +140,10 @@ def _day(match: re.Match[str], order: str) -> datetime:
 def _at_time(day: datetime, clock: str) -> datetime:
     clock = _KOREAN_CLOCK.sub(lambda time: ":".join(part or "00" for part in time.groups()), clock)
     clock = re.sub(r"오전 ?([\d:]+)", r"\1 AM", re.sub(r"오후 ?([\d:]+)", r"\1 PM", clock))
-    return _parse(f"{day:%Y-%m-%d} {clock}", day) if clock.strip() else day
+    return _with_dateutil(f"{day:%Y-%m-%d} {clock}", day) if clock.strip() else day
 
 
-def _parse(text: str, default: datetime, day_first: bool = False) -> datetime:
+def _with_dateutil(text: str, default: datetime, day_first: bool = False) -> datetime:
     def zone(name: str | None, offset: int | None) -> int | None:
         if name and offset is None and name not in _ZONES:
             raise ValueError(name)

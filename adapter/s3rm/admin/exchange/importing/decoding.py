@@ -56,8 +56,9 @@ class TextFile:
                 # Files joined with `cat` have a mark at each seam, and DOS ends one with Ctrl-Z.
                 yield line.lstrip("\ufeff").removesuffix("\x1a")
 
-    def read(self) -> str:
-        return self.path.read_text(self.encoding, "replace").lstrip("\ufeff").removesuffix("\x1a")
+    def read(self, characters: int = -1) -> str:
+        with self.path.open(encoding=self.encoding, errors="replace") as file:
+            return file.read(characters).lstrip("\ufeff").removesuffix("\x1a")
 
     def _chunks(self, errors: str) -> Iterator[str]:
         with self.path.open(encoding=self.encoding, errors=errors) as file:

@@ -18,18 +18,20 @@ _SEPARATORS = ",;\t|"
 def read(path: Path, reading: Reading) -> Entries:
     csv.field_size_limit(limits.RECORD_CHARACTERS)
     text = reading.text_file(path)
-    readings = [_Table(text, separator) for separator in _SEPARATORS]
-    headed = [(each, h) for each in readings if (h := tables.find_header(each.top(), reading))]
+    # The header decides. Going by the rows' shape, a title such as "Lessons, 2026" misleads.
+    stated = reading.options.separator
+    candidates = [_Table(text, separator) for separator in stated or _SEPARATORS]
+    headed = [(each, h) for each in candidates if (h := tables.find_header(each.top(), reading))]
     if not headed:
-        raise tables.no_header(cells for each in readings for _, cells in islice(each.top(), 5))
+        raise tables.no_header(cells for each in candidates for _, cells in islice(each.top(), 5))
     table, header = max(headed, key=lambda pair: pair[1].merit)
-    if len(header.columns.names) == 1:
+    if len(header.columns.names) == 1 and not stated:
         # With one column, a comma is part of the text.
         table = replace(table, separator="\t")
     table = table.with_working_quotes()
     if not table.quoting:
         reading.say(f"{path}: its quotes do not pair up, so they are read as plain text.")
-    tables.announce(str(path), header, reading)
+    tables.announce(f"{path}, separator {table.separator!r}", header, reading)
     return rows.entries(lambda: tables.rows_under(header, table.grid(), str(path)), reading.options)
 
 
@@ -40,7 +42,7 @@ class _Table:
     quoting: bool = True
 
     def top(self) -> tables.Grid:
-        """As far as it can be read, which under the wrong separator is not far."""
+        """The rows as far as they can be read, which under the wrong separator is not far."""
         with suppress(csv.Error):
             yield from enumerate(self._cells(strict=False), 1)
 
@@ -48,7 +50,7 @@ class _Table:
         return enumerate(self._cells(strict=False), 1)
 
     def with_working_quotes(self) -> "_Table":
-        """A quote that is never closed would silently swallow the rows after it."""
+        """Checks that quotes pair up: an open one would swallow the rows after it."""
         number = 0
         try:
             for _ in self._cells(strict=True):

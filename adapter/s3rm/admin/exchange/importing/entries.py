@@ -21,6 +21,11 @@ class Options:
     timezone: tzinfo = UTC
     strip_html: bool = False
     restore: bool = False
+    separator: str | None = None
+
+    @property
+    def named_columns(self) -> list[str]:
+        return [*self.ignored, *(name for names in self.mapped.values() for name in names)]
 
 
 @dataclass(frozen=True)

@@ -1,10 +1,10 @@
 """Shortens values that are too long, says so in the Lesson, and keeps each original."""
 
-import hashlib
 from collections.abc import Iterator
 
 from s3rm.admin.exchange.importing.entries import Entry
 from s3rm.admin.exchange.importing.text import as_text
+from s3rm.hashes import sha256_hex
 from s3rm.lesson_schema import CORE_FIELDS, EVIDENCE, FIELDS, RELATION, Json
 
 _PROSE = [name for name in (*CORE_FIELDS, "author") if "maxLength" in FIELDS[name]]
@@ -22,7 +22,7 @@ def fit(entry: Entry) -> None:
         if not rule.get("x-one-line"):
             mark = f"…\n\n[Shortened on import. The evidence {evidence_id} has the whole text.]"
         holder[member] = text[: limit - len(mark)] + mark
-        digest = hashlib.sha256(text.encode()).hexdigest()
+        digest = sha256_hex(text)
         originals.append(
             {
                 "evidence_id": evidence_id,

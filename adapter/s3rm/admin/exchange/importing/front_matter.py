@@ -71,7 +71,9 @@ def _check_shape(source: str) -> None:
     for event in yaml.parse(source, _LOADER):
         if isinstance(event, yaml.AliasEvent) and "&" in source:
             raise RowError("Its front matter uses a YAML alias. Write the value out.")
-        depth += isinstance(event, yaml.CollectionStartEvent)
-        depth -= isinstance(event, yaml.CollectionEndEvent)
+        if isinstance(event, yaml.CollectionStartEvent):
+            depth += 1
+        elif isinstance(event, yaml.CollectionEndEvent):
+            depth -= 1
         if depth > limits.NESTING:
             raise limits.too_deep()

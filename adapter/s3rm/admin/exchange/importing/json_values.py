@@ -22,7 +22,7 @@ class Record:
 Records = Iterator[Record | Refused]
 
 
-def _object(pairs: list[tuple[str, Any]]) -> Json:
+def _without_duplicates(pairs: list[tuple[str, Any]]) -> Json:
     values: Json = {}
     for name, value in pairs:
         if values.setdefault(name, value) != value:
@@ -32,7 +32,7 @@ def _object(pairs: list[tuple[str, Any]]) -> Json:
 
 # Numbers stay as they were written: 1.10 is a version, and an ID may have many digits.
 _DECODER = json.JSONDecoder(
-    object_pairs_hook=_object,
+    object_pairs_hook=_without_duplicates,
     parse_float=str,
     parse_int=str,
     parse_constant=lambda word: None if word == "NaN" else word,
@@ -53,16 +53,10 @@ def parse(text: str) -> Any:
 
 
 def records(text: TextFile) -> Records:
-    start = next((line.strip() for line in _starts(text) if line.strip()), "")
+    start = text.read(4096).lstrip().partition("\n")[0].rstrip()
     if start == "{" or start.startswith(("[", '{"entities"')):
         return _document(text)
     return _lines(text)
-
-
-def _starts(text: TextFile) -> Iterator[str]:
-    """The first lines, without reading to the end of a long one."""
-    with text.path.open(encoding=text.encoding, errors="replace") as file:
-        yield from file.read(4096).lstrip("\ufeff").split("\n")
 
 
 def _lines(text: TextFile) -> Records:

@@ -28,7 +28,7 @@ def meaning(label: str, options: Options) -> str | None:
 
 
 def relate(entry: Entry, links: Iterable[tuple[str | None, Json | str | None, str]]) -> None:
-    """Takes each link's relation, target ID and own wording. The Lesson's text has them all."""
+    """Adds as many links as fit, each given as its relation, target ID and own wording."""
     found: dict[tuple[str, str], Json] = {}
     for relation, target, wording in links:
         if relation and target and target != entry.lesson["id"]:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import pairwise
 from pathlib import Path
@@ -32,7 +33,7 @@ _TYPED_LINK = re.compile(
 
 
 def read(paths: Sequence[Path], reading: Reading) -> Entries:
-    """All notes at once, because they link to each other."""
+    """Reads all notes at once, because they link to each other."""
     dates = Dates(reading.options, lambda: rows.dates_in(_rows(paths, reading)))
     ids: dict[str, Json | str | None] = {}
     for path in paths:
@@ -55,10 +56,8 @@ def read(paths: Sequence[Path], reading: Reading) -> Entries:
 
 def _rows(paths: Sequence[Path], reading: Reading) -> rows.Rows:
     for path in paths:
-        try:
+        with suppress(FileError, RowError, OSError):
             yield _Note.read(path, reading).row(reading)
-        except (FileError, RowError, OSError):
-            continue
 
 
 def _read(path: Path, reading: Reading, dates: Dates) -> tuple["_Note | None", Entry | Refused]:
@@ -74,7 +73,7 @@ def _read(path: Path, reading: Reading, dates: Dates) -> tuple["_Note | None", E
 
 @dataclass(frozen=True)
 class _Section:
-    """One that is named for no field has no heading."""
+    """A part of a note. Its heading is empty unless it names a field."""
 
     heading: str
     source: str
@@ -146,7 +145,7 @@ class _Note:
 
 
 def _blocks(text: str, kind: str) -> Iterator[tuple[SyntaxTreeNode, range]]:
-    """Each with the numbers of its lines."""
+    """The blocks of one kind, each with the numbers of its lines."""
     start = "\n".join(text.split("\n", _PARSED_LINES)[:_PARSED_LINES])
     for block in SyntaxTreeNode(_PARSER.parse(start)).children:
         if block.type == kind and block.map:
@@ -154,7 +153,7 @@ def _blocks(text: str, kind: str) -> Iterator[tuple[SyntaxTreeNode, range]]:
 
 
 def _headings(text: str) -> Iterator[tuple[int, int, str]]:
-    """The line, level and text of each."""
+    """The line, level and text of each heading."""
     for block, lines in _blocks(text, "heading"):
         words = block.children[0].content
         if 0 < len(words) <= _LONGEST_HEADING:
@@ -162,14 +161,13 @@ def _headings(text: str) -> Iterator[tuple[int, int, str]]:
 
 
 def _names_field(heading: str, reading: Reading) -> bool:
-    options = reading.options
-    chosen = [*options.ignored, *(name for names in options.mapped.values() for name in names)]
+    chosen = map(name_key, reading.options.named_columns)
     fit = field_named(heading)
-    return bool(fit and fit[0] in CORE_FIELDS) or name_key(heading) in map(name_key, chosen)
+    return bool(fit and fit[0] in CORE_FIELDS) or name_key(heading) in chosen
 
 
 def _sections(body: str, reading: Reading) -> list[_Section]:
-    """Deeper headings stay inside a section, unless they name a field."""
+    """Divides a note at its headings. A deeper one divides only if it names a field."""
     starts, open_level = {0: ""}, 0
     for line, level, heading in _headings(body):
         if _names_field(heading, reading):

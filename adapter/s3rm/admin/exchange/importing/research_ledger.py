@@ -52,7 +52,7 @@ def recognises(values: Json) -> bool:
 
 
 def is_source_register(values: Json) -> bool:
-    """It lists the project's files, which each record names again."""
+    """Whether the file only lists the project's files, which each record names again."""
     return {"source_id", "source_path", "source_sha256"} <= values.keys()
 
 
@@ -62,7 +62,7 @@ def skip(path: Path, reading: Reading) -> Entries:
 
 
 def read(texts: Sequence[TextFile], reading: Reading) -> Entries:
-    """All files at once, because a record links to those of other days."""
+    """Reads all files at once, because a record links to those of other days."""
     reading.say(f"{len(texts)} file(s) of a universal-research-mcp ledger.")
     graph = _Graph({}, defaultdict(list))
     for record in _records(texts):

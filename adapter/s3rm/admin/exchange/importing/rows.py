@@ -1,6 +1,5 @@
 """Makes a Lesson of named values, whichever kind of file they came from."""
 
-import hashlib
 import re
 import textwrap
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -21,7 +20,9 @@ from s3rm.admin.exchange.importing.text import (
     unless_placeholder,
     without_html,
 )
-from s3rm.lesson_schema import CORE_FIELDS, FIELDS, Json
+from s3rm.hashes import sha256_hex
+from s3rm.lesson_id import parse_id
+from s3rm.lesson_schema import CORE_FIELDS, Json
 
 _CONFIDENCE = {
     word: level
@@ -60,7 +61,7 @@ Rows = Iterator[Row | Refused]
 
 
 def entries(rows: Callable[[], Rows], options: Options) -> Entries:
-    """`rows` is called a second time when dates are ambiguous."""
+    """An entry for each row. `rows` is called a second time when dates are ambiguous."""
     dates = Dates(options, lambda: dates_in(rows()))
     for row in rows():
         yield row if isinstance(row, Refused) else entry(row, options, dates)
@@ -134,13 +135,13 @@ class _Builder:
         return level
 
     def _own_id(self) -> str:
-        """A row's number is no ID: the next file has the same numbers."""
-        text, rule = self._row.short("id"), FIELDS["id"]
-        candidate = text.lower().removeprefix("lesson:").replace(" ", "_")
+        """The ID that the row states. Its number is none: the next file has the same numbers."""
+        text = self._row.short("id")
         meant = "id" in self._options.mapped or self._row.columns.exported or not text.isdigit()
-        fits = rule["minLength"] <= len(candidate) <= rule["maxLength"]
-        if meant and fits and re.fullmatch(rule["pattern"], candidate):
-            return candidate
+        plain = text.lower().removeprefix("lesson:").replace(" ", "_")
+        # Other spellings, such as a page's URL, have always got an ID from their content.
+        if meant and parse_id(plain) == plain:
+            return plain
         if text:
             self._keep_as_text("id")
         return ""
@@ -173,9 +174,9 @@ class _Builder:
 
 
 def _id_from_content(lesson: Json) -> Json:
-    """A rerun finds its Lessons by this, in later releases too, so it must never change."""
+    """Seeds an ID. A rerun in any later release finds its Lessons by it, so it must not change."""
     content = [f"{name} {folded(as_text(value))}" for name, value in sorted(lesson.items())]
-    return made_id(lesson["title"], hashlib.sha256("\n".join(content).encode()).hexdigest())
+    return made_id(lesson["title"], sha256_hex("\n".join(content)))
 
 
 def _cited(text: str) -> Json:

@@ -17,7 +17,7 @@ from s3rm.lesson_schema import Json
 
 @dataclass
 class Spool:
-    """`lessons` has a line for each entry; `places` has one for each entry and each refusal."""
+    """Two files: `lessons` has a line for each entry, `places` for each entry and refusal."""
 
     lessons: IO[bytes]
     places: IO[bytes]

@@ -5,10 +5,10 @@ import re
 from html.parser import HTMLParser
 from typing import Any
 
-from s3rm.unicode import composed
+from s3rm.admin.exchange.importing.limits import RowError
+from s3rm.unicode import normalised
 
 _ABSENT = {"", "-", "–", "—", "na", "n/a", "#n/a", "nan", "null", "none", "없음"}  # noqa: RUF001
-_CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 _BLOCKS = {"br", "p", "div", "li", "tr", "ul", "ol", "table", "pre", "center", "blockquote"}
 _BLOCKS |= {f"h{level}" for level in range(1, 7)}
 _INLINE = {"a", "b", "i", "u", "em", "strong", "span", "font", "code", "sub", "sup", "img"}
@@ -18,18 +18,15 @@ _NEVER_CLOSED = re.compile(r"<(?!(?:[^<>]*+<){0,20}+[^<>]*+>)")
 
 
 def as_text(value: Any, separator: str = "\n") -> str:
-    """Near enough to the wiki's normalisation that lengths and seeds can rely on it."""
+    """Any value as normalised text: a list's items joined, and an object as JSON."""
     if value is None:
         return ""
     if isinstance(value, list):
         return separator.join(filter(None, (as_text(item, ", ") for item in value)))
-    text = value if isinstance(value, str) else _as_json(value)
-    text = re.sub("[\ud800-\udfff]", "\ufffd", re.sub("\r\r?\n|\r", "\n", text))
-    return composed("NFC", _CONTROLS.sub("", text)).strip()
-
-
-def _as_json(value: Any) -> str:
-    return json.dumps(value, ensure_ascii=False, sort_keys=True, default=str)
+    if not isinstance(value, str):
+        value = json.dumps(value, ensure_ascii=False, sort_keys=True, default=str)
+    # A text that had its line ends converted twice has CR CR LF.
+    return normalised(value.replace("\r\r\n", "\n"))
 
 
 def folded(text: str) -> str:
@@ -53,9 +50,13 @@ def labelled(pairs: list[tuple[str, Any]]) -> str:
 
 
 def without_html(text: str) -> str:
+    """The plain text. IDs are seeded from it, so another converter would make second Lessons."""
     reader = _HtmlText()
-    reader.feed(_NEVER_CLOSED.sub("&lt;", text))
-    reader.close()
+    try:
+        reader.feed(_NEVER_CLOSED.sub("&lt;", text))
+        reader.close()
+    except AssertionError:
+        raise RowError("Its HTML has a <![ that cannot be read. Write &lt;![ for it.") from None
     lines = (line.rstrip() for line in "".join(reader.parts).split("\n"))
     return as_text(re.sub(r"\n{3,}", "\n\n", "\n".join(lines)))
 

@@ -25,7 +25,7 @@ _SHEET = re.compile(r"xl/worksheets/[^/]+\.xml")
 
 @dataclass(frozen=True)
 class _Sheet:
-    """Read twice over, because a formula that was never calculated has no value."""
+    """A sheet, opened twice because a formula that was never calculated has no value."""
 
     values: Any
     formulas: Any
@@ -91,7 +91,7 @@ def _chosen(sheets: list[Any], reading: Reading) -> list[Any]:
 
 
 def _check_size(archive: zipfile.ZipFile) -> None:
-    """Sheets are read a row at a time, and every other part whole."""
+    """Refuses what unpacks too far. Sheets are read a row at a time, other parts whole."""
     sheets = {part for part in archive.infolist() if _SHEET.fullmatch(part.filename)}
     streamed = sum(part.file_size for part in sheets)
     whole = sum(
@@ -161,7 +161,7 @@ def _text(value: object) -> str:
 
 @contextmanager
 def _damage_named() -> Iterator[None]:
-    """openpyxl fails on a damaged file with whatever error it runs into, and warns of styles."""
+    """Names a damaged file, on which openpyxl fails with any error. Mutes its warnings."""
     try:
         with warnings.catch_warnings(action="ignore"):
             yield
