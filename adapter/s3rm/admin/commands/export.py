@@ -40,7 +40,7 @@ from s3rm.lesson_schema import Json
 def command(installation: Installation, kind: str, output: Path, sources: Path | None) -> None:
     """Write out all Lessons, or their whole history.
 
-    The exit status is 1 if a damaged page or a lost file had to be left out.
+    The exit status is 1 if an unreadable page or a lost file had to be left out.
     """
     installation.require_existing()
     tally = _Tally()
