@@ -9,13 +9,18 @@ Json = dict[str, Any]
 
 
 def _load(name: str) -> Json:
+    """The schema with its references resolved, less what only the wiki has use for."""
     document = json.loads((ROOT / "schema" / name).read_bytes())
 
     def resolved(node: Any) -> Any:
         if not isinstance(node, dict):
             return node
         referred = document["$defs"][node["$ref"].rpartition("/")[2]] if "$ref" in node else {}
-        return {key: resolved(value) for key, value in (referred | node).items() if key != "$ref"}
+        return {
+            key: resolved(value)
+            for key, value in (referred | node).items()
+            if key != "$ref" and not (isinstance(value, dict) and value.get("x-internal"))
+        }
 
     schema: Json = resolved(document)
     return schema

@@ -31,6 +31,9 @@ final class ExportLessons extends Maintenance {
 		foreach ( EveryLesson::in( $this->getServiceContainer()->get( 'S3RM.LessonStore' ) ) as $stored ) {
 			$record = ChangeFeed::record( $stored );
 			if ( $stored->lesson ) {
+				$readings = $this->getServiceContainer()->get( 'S3RM.TrustTables' )->storedReadings( $stored->id );
+				$record['lesson']['verifications'] = ( $readings?->writtenInto( $stored->lesson ) ?? $stored->lesson )
+					->verifications;
 				$citation = new Citation( $stored, $this->getConfig()->get( MainConfigNames::Sitename ) );
 				$record += [ 'url' => $citation->url, 'bibtex' => $citation->bibtex(), 'csl' => $citation->csl() ];
 			}

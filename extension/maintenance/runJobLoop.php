@@ -64,6 +64,7 @@ final class RunJobLoop extends Maintenance {
 			}
 			WriteLock::during( static fn () => $services->get( 'S3RM.Projector' )->changed( $id ) );
 		}
+		$services->get( 'S3RM.SourceChanges' )->sweep();
 		return true;
 	}
 

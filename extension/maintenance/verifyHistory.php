@@ -37,7 +37,7 @@ final class VerifyHistory extends Maintenance {
 			$services->get( 'S3RM.HistoryWalk' ),
 			$services->get( 'S3RM.SaveGate' ),
 			$services->get( 'S3RM.Keys' ),
-			new DerivedRows( $services->getConnectionProvider() )
+			new DerivedRows( $services->getConnectionProvider(), $services->get( 'S3RM.TrustTables' ) )
 		);
 		$totals = [ 'lessons' => 0, 'revisions' => 0, 'seals' => 0 ];
 		foreach ( $services->get( 'S3RM.LessonTables' )->everyId() as $id ) {
@@ -53,6 +53,13 @@ final class VerifyHistory extends Maintenance {
 			$totals['revisions'] += $result['revisions'];
 			$totals['seals'] += $result['seals'];
 			LongRun::releaseMemory();
+		}
+		$wrongDoubts = LongRun::transaction( static function () use ( $services ): array {
+			$services->get( 'S3RM.ChangeLog' )->lock();
+			return array_keys( $services->get( 'S3RM.DoubtTable' )->outOfDate() );
+		} );
+		foreach ( $wrongDoubts as $id ) {
+			JsonLines::print( [ 'id' => "$id", 'message' => 'The table s3rm_doubt is wrong. Run `s3rm rebuild`.' ] );
 		}
 		foreach ( ( new KeptFiles( $services->getRepoGroup()->getLocalRepo() ) )->problems() as $problem ) {
 			JsonLines::print( $problem );

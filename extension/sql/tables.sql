@@ -15,6 +15,8 @@ CREATE TABLE /*_*/s3rm_lesson (
 	sl_evidence_count BIGINT UNSIGNED NOT NULL,
 	sl_contradicted TINYINT UNSIGNED NOT NULL,
 	sl_unbacked TINYINT UNSIGNED NOT NULL,
+	sl_changed_since_check TINYINT UNSIGNED NOT NULL DEFAULT 0,
+	sl_source_changed TINYINT UNSIGNED NOT NULL DEFAULT 0,
 	PRIMARY KEY (sl_id)
 ) /*$wgDBTableOptions*/;
 CREATE INDEX sl_updated ON /*_*/s3rm_lesson (sl_updated, sl_revision);
@@ -28,6 +30,32 @@ CREATE TABLE /*_*/s3rm_relation (
 	PRIMARY KEY (sr_from, sr_relation, sr_to)
 ) /*$wgDBTableOptions*/;
 CREATE INDEX sr_to ON /*_*/s3rm_relation (sr_to);
+
+-- For each sound Lesson, as JSON: which text each receipt is about, and what follows.
+CREATE TABLE /*_*/s3rm_trust (
+	st_lesson VARBINARY(255) NOT NULL,
+	st_revision BIGINT UNSIGNED NOT NULL,
+	st_readings MEDIUMBLOB NOT NULL,
+	st_trust MEDIUMBLOB NOT NULL,
+	PRIMARY KEY (st_lesson)
+) /*$wgDBTableOptions*/;
+
+-- The warnings that other Lessons' relations cause, with those Lessons' IDs between spaces.
+CREATE TABLE /*_*/s3rm_doubt (
+	sd_lesson VARBINARY(255) NOT NULL,
+	sd_warning VARBINARY(32) NOT NULL,
+	sd_because VARBINARY(2000) NOT NULL,
+	PRIMARY KEY (sd_lesson, sd_warning)
+) /*$wgDBTableOptions*/;
+
+-- The kept files that each Lesson cites, with the hash that it was judged by; empty for a missing file.
+CREATE TABLE /*_*/s3rm_source (
+	ss_file VARBINARY(255) NOT NULL,
+	ss_lesson VARBINARY(255) NOT NULL,
+	ss_sha256 VARBINARY(64) NOT NULL,
+	PRIMARY KEY (ss_file, ss_lesson)
+) /*$wgDBTableOptions*/;
+CREATE INDEX ss_lesson ON /*_*/s3rm_source (ss_lesson);
 
 -- Where each operation record is.
 CREATE TABLE /*_*/s3rm_operation (

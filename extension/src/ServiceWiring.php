@@ -12,11 +12,17 @@ return [
 		$s->get( 'S3RM.ChangeLog' ), $s->get( 'S3RM.LessonStore' )
 	),
 	'S3RM.ChangeLog' => static fn ( Services $s ) => new Storage\ChangeLog( $s->getConnectionProvider() ),
+	'S3RM.Chronicle' => static fn ( Services $s ) => new Storage\Chronicle(
+		$s->get( 'S3RM.Revisions' ), $s->getObjectCacheFactory()->getLocalClusterInstance()
+	),
 	'S3RM.DerivedTables' => static fn ( Services $s ) => new Storage\DerivedTables(
 		$s->getDBLoadBalancer()->getMaintenanceConnectionRef( DB_PRIMARY ),
 		$s->get( 'S3RM.LessonTables' ),
 		$s->get( 'S3RM.Projector' ),
 		$s->get( 'S3RM.Losses' )
+	),
+	'S3RM.DoubtTable' => static fn ( Services $s ) => new Storage\DoubtTable(
+		$s->getConnectionProvider(), $s->get( 'S3RM.LessonTables' )
 	),
 	'S3RM.Editor' => static fn ( Services $s ) => new Ui\Editor(
 		$s->get( 'S3RM.LessonStore' ), $s->get( 'S3RM.Revisions' ), $s->getContentLanguage()
@@ -30,6 +36,7 @@ return [
 	'S3RM.HistoryWalk' => static fn ( Services $s ) => new Storage\HistoryWalk(
 		$s->get( 'S3RM.Revisions' ), new Signing\Seal( $s->get( 'S3RM.Keys' ) )
 	),
+	'S3RM.KeptSources' => static fn ( Services $s ) => new Sources\StagingSources( $s->get( 'S3RM.SourceStore' ) ),
 	'S3RM.Keys' => static fn ( Services $s ) => new Signing\Keys(
 		$s->getMainConfig()->get( 'S3RMRevisionKey' ), $s->getMainConfig()->get( 'S3RMRetiredRevisionKeys' )
 	),
@@ -37,7 +44,10 @@ return [
 		$s->getConnectionProvider(), $s->getRevisionStore()
 	),
 	'S3RM.LessonStore' => static fn ( Services $s ) => new Storage\LessonStore(
-		$s->getConnectionProvider(), $s->get( 'S3RM.Revisions' ), $s->get( 'S3RM.HistoryWalk' )
+		$s->getConnectionProvider(),
+		$s->get( 'S3RM.Revisions' ),
+		$s->get( 'S3RM.HistoryWalk' ),
+		$s->get( 'S3RM.TrustTables' )
 	),
 	'S3RM.LessonTables' => static fn ( Services $s ) => new Storage\LessonTables( $s->getConnectionProvider() ),
 	'S3RM.LineImport' => static fn ( Services $s ) => new Exchange\LineImport(
@@ -56,7 +66,8 @@ return [
 		$s->get( 'S3RM.Revisions' ),
 		$s->get( 'S3RM.LessonStore' ),
 		$s->get( 'S3RM.PageSaver' ),
-		$s->get( 'S3RM.SaveIntent' )
+		$s->get( 'S3RM.SaveIntent' ),
+		$s->get( 'S3RM.KeptSources' )
 	),
 	'S3RM.OperatorImport' => static fn ( Services $s ) => new Gate\OperatorImport(
 		$s->get( 'S3RM.SaveIntent' ), $s->get( 'S3RM.SaveGate' ), $s->get( 'S3RM.PageSaver' )
@@ -66,7 +77,10 @@ return [
 	),
 	'S3RM.PageSaver' => static fn ( Services $s ) => new Gate\PageSaver( $s->getWikiPageFactory() ),
 	'S3RM.PersonalEdit' => static fn ( Services $s ) => new Gate\PersonalEdit(
-		$s->get( 'S3RM.SaveIntent' ), $s->get( 'S3RM.LessonStore' ), $s->get( 'S3RM.Revisions' )
+		$s->get( 'S3RM.SaveIntent' ),
+		$s->get( 'S3RM.LessonStore' ),
+		$s->get( 'S3RM.Revisions' ),
+		$s->get( 'S3RM.KeptSources' )
 	),
 	'S3RM.Projector' => static fn ( Services $s ) => new Storage\Projector(
 		$s->getConnectionProvider(),
@@ -77,7 +91,9 @@ return [
 		$s->get( 'S3RM.LessonTables' ),
 		$s->get( 'S3RM.OperationLog' ),
 		$s->get( 'S3RM.ChangeLog' ),
-		$s->get( 'S3RM.Losses' )
+		$s->get( 'S3RM.Losses' ),
+		$s->get( 'S3RM.TrustTables' ),
+		$s->get( 'S3RM.DoubtTable' )
 	),
 	'S3RM.Revisions' => static fn ( Services $s ) => new Storage\Revisions(
 		$s->getConnectionProvider(), $s->getRevisionStore()
@@ -89,13 +105,24 @@ return [
 		$s->get( 'S3RM.Revisions' ),
 		$s->getUserGroupManager(),
 		$s->getPermissionManager(),
-		$s->getHookContainer()
+		$s->getHookContainer(),
+		$s->get( 'S3RM.KeptSources' )
 	),
 	'S3RM.SaveIntent' => static fn () => new Gate\SaveIntent(),
+	'S3RM.SourceChanges' => static fn ( Services $s ) => new Sources\SourceChanges(
+		$s->get( 'S3RM.KeptSources' ), $s->get( 'S3RM.TrustTables' ), $s->get( 'S3RM.Projector' )
+	),
 	'S3RM.SourceStore' => static fn ( Services $s ) => new Sources\SourceStore(
 		$s->getRepoGroup()->getLocalRepo(),
 		$s->getUrlUtils(),
 		$s->getTempFSFileFactory(),
 		$s->getObjectCacheFactory()->getLocalClusterInstance()
+	),
+	'S3RM.TrustTables' => static fn ( Services $s ) => new Storage\TrustTables(
+		$s->getConnectionProvider(),
+		$s->get( 'S3RM.LessonTables' ),
+		$s->get( 'S3RM.HistoryWalk' ),
+		$s->get( 'S3RM.KeptSources' ),
+		$s->get( 'S3RM.DoubtTable' )
 	),
 ];

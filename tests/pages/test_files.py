@@ -21,6 +21,8 @@ def page(folder, name):
 def rules(owner):
     """Each field's rule; for a list of words, the rule of one word."""
     for name, field in owner["properties"].items():
+        if field.get("x-internal"):
+            continue
         if "$ref" in field:
             yield name, SCHEMA["$defs"][field["$ref"].rpartition("/")[2]]
         elif "$ref" not in field.get("items", {}):

@@ -9,7 +9,7 @@ from mcp.shared.exceptions import MCPError
 
 from s3rm.errors import ToolError
 from s3rm.json_text import compact
-from s3rm.lesson_schema import FIELDS, Json
+from s3rm.lesson_schema import ADDED_FIELDS, FIELDS, Json
 from s3rm.resources.evidence import read_evidence
 from s3rm.tools.arguments import ArgumentReader
 from s3rm.tools.get import GET_LESSON
@@ -44,7 +44,11 @@ TEMPLATES = [
 
 _ADDRESS = re.compile(r"s3rm://lessons/([^/?#]+)(?:/evidence/([^/?#]+)(?:\?([^#]*))?)?")
 _LONGEST_ADDRESS = 4096
-_WHOLE_LESSON = {"fields": list(FIELDS), **{f"{word}_limit": MAX_PAGE for word in LISTS.values()}}
+_WHOLE_LESSON = {
+    # The resource takes no argument, so it keeps the shape that release 1 gave it.
+    "fields": [name for name in FIELDS if name not in ADDED_FIELDS],
+    **{f"{word}_limit": MAX_PAGE for word in LISTS.values()},
+}
 
 log = logging.getLogger(__name__)
 

@@ -1,6 +1,6 @@
 """The `fields` argument: which parts of a Lesson a reply shows, and in what shape."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 
 from s3rm.lesson_schema import (
     ADDED_FIELDS,
@@ -56,22 +56,19 @@ def item_schema(own_members: Mapping[str, Json]) -> Json:
 def project(store: LessonStore, entry: StoredLesson, arguments: Json) -> Json:
     stored = entry.lesson()
     lesson = {name: stored[name] for name in ("id", *(arguments.get("fields") or SUMMARY))}
-    if arguments.get("citation_detail") != "full":
-        _drop_members(lesson.get("citations", []), _FULL_ONLY)
     # A client that keeps release 1's closed schemas never names a later field.
-    if ADDED_FIELDS.keys().isdisjoint(lesson):
-        for name, members in ADDED_MEMBERS.items():
-            _drop_members(lesson.get(name, []), members)
+    knows_additions = not ADDED_FIELDS.keys().isdisjoint(lesson)
+    for name in LISTS.keys() & lesson.keys():
+        shown = set(LESSON_MEMBERS[name]["items"]["properties"])
+        if not knows_additions:
+            shown -= ADDED_MEMBERS[name].keys()
+        if name == "citations" and arguments.get("citation_detail") != "full":
+            shown -= set(_FULL_ONLY)
+        lesson[name] = [{key: each[key] for key in each if key in shown} for each in lesson[name]]
     for relation in lesson.get("relations", ()):
         if relation["to_lesson"] not in store:
             relation["missing"] = True
     return lesson
-
-
-def _drop_members(entries: list[Json], names: Iterable[str]) -> None:
-    for entry in entries:
-        for name in names:
-            del entry[name]
 
 
 def list_item(store: LessonStore, entry: StoredLesson, arguments: Json) -> Json:

@@ -7,26 +7,22 @@ namespace S3ResearchMemory\Api;
 use MediaWiki\Rest\HttpException;
 use S3ResearchMemory\Model\LessonId;
 use S3ResearchMemory\Storage\LessonStore;
-use Wikimedia\ParamValidator\ParamValidator;
 
-/** GET /s3rm/v1/lessons/{id} */
+/** GET /s3rm/v1/lessons/{id}, or with ?revision=N an earlier revision */
 final class LessonHandler extends FreshJsonHandler {
 
 	public function __construct( private readonly LessonStore $store ) {
 	}
 
 	protected function answer( array $params ): array {
-		$stored = $this->store->find( LessonId::fromInput( $params['id'] ) );
+		$id = LessonId::fromInput( $params['id'] );
+		$stored = isset( $params['revision'] )
+			? $this->store->version( $id, $params['revision'] )
+			: $this->store->find( $id );
 		return ChangeFeed::record( $stored ?? throw new HttpException( 'No such Lesson', 404 ) );
 	}
 
 	public function getParamSettings(): array {
-		return [
-			'id' => [
-				self::PARAM_SOURCE => 'path',
-				ParamValidator::PARAM_TYPE => 'string',
-				ParamValidator::PARAM_REQUIRED => true,
-			],
-		];
+		return self::LESSON_AND_REVISION;
 	}
 }

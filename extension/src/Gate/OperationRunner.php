@@ -5,8 +5,10 @@ declare( strict_types = 1 );
 namespace S3ResearchMemory\Gate;
 
 use MediaWiki\User\UserIdentity;
+use RuntimeException;
 use S3ResearchMemory\Format\PageReader;
 use S3ResearchMemory\Model\Digest;
+use S3ResearchMemory\Model\KeptSources;
 use S3ResearchMemory\Model\Lesson;
 use S3ResearchMemory\Model\Refusal;
 use S3ResearchMemory\Model\Schema;
@@ -24,7 +26,8 @@ final class OperationRunner {
 		private readonly Revisions $revisions,
 		private readonly LessonStore $store,
 		private readonly PageSaver $saver,
-		private readonly SaveIntent $intent
+		private readonly SaveIntent $intent,
+		private readonly ?KeptSources $sources = null
 	) {
 	}
 
@@ -77,11 +80,25 @@ final class OperationRunner {
 		}
 
 		$now = (int)wfTimestamp();
-		$new = $operation->apply( $old, $parent?->getId() ?? 0, $agent->getName(), $now );
+		$new = $operation->apply( $old, $parent?->getId() ?? 0, $agent->getName(), $now, $this->sources );
 		// The gate writes the summary.
 		$save = fn () => $this->saver->finish( $updater, $new, '' );
 		$saved = $this->intent->signedBy( $operation->signed, $now, $save );
+		if ( $operation->source ) {
+			$this->keepSource( $new, $agent );
+		}
 		return self::outcome( 'applied', $operation, $new, $saved->getId(), $saved->getId() );
+	}
+
+	/** After the save and in its transaction: a refused write keeps no file, and a failed file no write. */
+	private function keepSource( Lesson $lesson, UserIdentity $agent ): void {
+		$url = $lesson->citations[array_key_last( $lesson->citations )]['url'];
+		try {
+			$this->sources->keep( $url, "Sent by {$agent->getName()} for [[Lesson:{$lesson->id()}]]" );
+		} catch ( Refusal $refusal ) {
+			// MediaWiki commits after a refusal, and rolls back after any other exception.
+			throw new RuntimeException( $refusal->getMessage(), previous: $refusal );
+		}
 	}
 
 	private function existingRelation( Lesson $lesson, array $link ): ?array {
@@ -112,6 +129,6 @@ final class OperationRunner {
 				$outcome[$member] = $receipt[$member];
 			}
 		}
-		return $outcome;
+		return $outcome + ( $operation->source ? [ 'source_sha256' => $operation->source->sha256() ] : [] );
 	}
 }

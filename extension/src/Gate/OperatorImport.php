@@ -82,10 +82,10 @@ final class OperatorImport {
 
 	/** An export also has what the feed derives from a Lesson. */
 	private static function withoutDerived( array $values, array $evidenceDefaults ): array {
-		unset( $values['content_digest'] );
+		unset( $values['content_digest'], $values['trust'] );
 		foreach ( is_array( $values['citations'] ?? null ) ? $values['citations'] : [] as $index => $evidence ) {
 			if ( is_array( $evidence ) ) {
-				unset( $evidence['evidence_digest'], $evidence['verdict'] );
+				unset( $evidence['evidence_digest'], $evidence['verdict'], $evidence['source_sha256'] );
 				$values['citations'][$index] = self::withDefaults( $evidence, $evidenceDefaults );
 			}
 		}

@@ -7,7 +7,9 @@ namespace S3ResearchMemory\Gate;
 use MediaWiki\User\UserIdentity;
 use S3ResearchMemory\Format\PageReader;
 use S3ResearchMemory\Format\PageWriter;
+use S3ResearchMemory\Model\KeptSources;
 use S3ResearchMemory\Model\Refusal;
+use S3ResearchMemory\Rules\Quotes;
 use S3ResearchMemory\Rules\Stamping;
 use S3ResearchMemory\Storage\LessonStore;
 use S3ResearchMemory\Storage\Revisions;
@@ -18,7 +20,8 @@ final class PersonalEdit {
 	public function __construct(
 		private readonly SaveIntent $intent,
 		private readonly LessonStore $store,
-		private readonly Revisions $revisions
+		private readonly Revisions $revisions,
+		private readonly ?KeptSources $sources = null
 	) {
 	}
 
@@ -37,8 +40,9 @@ final class PersonalEdit {
 			return $text;
 		}
 		$parent = $this->store->find( $id );
-		$stamping = new Stamping( $this->store->baseline( $parent ), $user->getName(), (int)wfTimestamp() );
-		$lesson = $stamping->complete( $draft, $id );
+		$old = $this->store->baseline( $parent );
+		$draft = $this->sources ? ( new Quotes( $this->sources ) )->complete( $old, $draft ) : $draft;
+		$lesson = ( new Stamping( $old, $user->getName(), (int)wfTimestamp() ) )->complete( $draft, $id );
 		return $parent?->lesson?->equals( $lesson ) ? $parent->text : PageWriter::write( $lesson );
 	}
 }

@@ -11,6 +11,7 @@ use MediaWiki\User\UserGroupManager;
 use MediaWiki\User\UserIdentity;
 use S3ResearchMemory\Format\PageWriter;
 use S3ResearchMemory\Hooks\HookRunner;
+use S3ResearchMemory\Model\KeptSources;
 use S3ResearchMemory\Model\Lesson;
 use S3ResearchMemory\Model\Path;
 use S3ResearchMemory\Model\Problem;
@@ -20,6 +21,7 @@ use S3ResearchMemory\Operations\Operation;
 use S3ResearchMemory\Rules\Authorship;
 use S3ResearchMemory\Rules\Continuity;
 use S3ResearchMemory\Rules\Past;
+use S3ResearchMemory\Rules\Quotes;
 use S3ResearchMemory\Rules\Secrets;
 use S3ResearchMemory\Rules\Soundness;
 use S3ResearchMemory\Signing\Keys;
@@ -42,7 +44,8 @@ final class SaveGate {
 		private readonly Revisions $revisions,
 		private readonly UserGroupManager $groups,
 		private readonly PermissionManager $permissions,
-		private readonly HookContainer $hooks
+		private readonly HookContainer $hooks,
+		private readonly ?KeptSources $sources = null
 	) {
 	}
 
@@ -63,13 +66,13 @@ final class SaveGate {
 		$problems = [];
 
 		if ( $this->intent->signedRequest() || $this->isAgent( $user ) ) {
-			$approval = new Approval( $new, $text, $this->sealedSummary( $id, $parent, $text, $user ) );
+			$approval = new Approval( $new, $text, $this->sealedSummary( $id, $parent, $text, $user ), [], $old );
 		} elseif ( $this->intent->isOperatorImport() ) {
-			$approval = new Approval( $new, $text, self::plainSummary( $summary ), [ self::IMPORT_TAG ] );
+			$approval = new Approval( $new, $text, self::plainSummary( $summary ), [ self::IMPORT_TAG ], $old );
 		} else {
-			$approval = new Approval( $new, $text, self::plainSummary( $summary ) );
+			$approval = new Approval( $new, $text, self::plainSummary( $summary ), [], $old );
 			if ( $restores && $this->permissions->userHasRight( $user, 's3rm-restore' ) ) {
-				return new Approval( $new, $text, $approval->summary, [ self::RESTORE_TAG ] );
+				return new Approval( $new, $text, $approval->summary, [ self::RESTORE_TAG ], $old );
 			}
 			$authorship = new Authorship( $old, $user->getName(), (int)wfTimestamp(), $past );
 			$problems = $authorship->problems( $new, $restores );
@@ -81,6 +84,8 @@ final class SaveGate {
 		}
 		if ( !$this->intent->isOperatorImport() ) {
 			Refusal::throwIfAny( $this->missingTargets( $old, $new, $past ), 'not_found' );
+			$quotes = $this->sources ? new Quotes( $this->sources ) : null;
+			Refusal::throwIfAny( $quotes?->problems( $old, $new, $past ) ?? [] );
 		}
 		$further = [];
 		( new HookRunner( $this->hooks ) )->onS3RMCheckSave( $old, $new, $further );
@@ -97,7 +102,7 @@ final class SaveGate {
 		$signed->verify( $this->keys );
 		$operation = Operation::from( $signed );
 		$allowed = $operation->apply(
-			$parent?->lesson, $parent->revisionId ?? 0, $user->getName(), $this->intent->time()
+			$parent?->lesson, $parent->revisionId ?? 0, $user->getName(), $this->intent->time(), $this->sources
 		);
 		if ( $operation->lessonId() !== $id || PageWriter::write( $allowed ) !== $text ) {
 			throw self::unsigned();

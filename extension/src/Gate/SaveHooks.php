@@ -56,7 +56,7 @@ final class SaveHooks implements
 		}
 		if ( $approval?->text === Revisions::textOf( $rev ) ) {
 			array_push( $tags, ...$approval->tags );
-			$this->projector->saved( $rev, $approval->lesson );
+			$this->projector->saved( $rev, $approval->lesson, $approval->old );
 		} else {
 			// Protection and import add revisions that no save hook sees.
 			$this->projector->changed( $wikiPage->getDBkey() );

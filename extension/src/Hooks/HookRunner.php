@@ -10,7 +10,12 @@ use S3ResearchMemory\Model\Lesson;
 use S3ResearchMemory\Model\StoredLesson;
 
 /** Runs the hooks that this extension offers. */
-final class HookRunner implements S3RMCheckSaveHook, S3RMLessonChangingHook, S3RMEvidenceExtrasHook {
+final class HookRunner implements
+	S3RMCheckSaveHook,
+	S3RMLessonChangingHook,
+	S3RMTrustChangedHook,
+	S3RMEvidenceExtrasHook
+{
 
 	public function __construct( private readonly HookContainer $hooks ) {
 	}
@@ -21,6 +26,10 @@ final class HookRunner implements S3RMCheckSaveHook, S3RMLessonChangingHook, S3R
 
 	public function onS3RMLessonChanging( string $id, ?StoredLesson $new ): void {
 		$this->hooks->run( 'S3RMLessonChanging', [ $id, $new ] );
+	}
+
+	public function onS3RMTrustChanged( array $ids ): void {
+		$this->hooks->run( 'S3RMTrustChanged', [ $ids ] );
 	}
 
 	public function onS3RMEvidenceExtras(

@@ -8,6 +8,7 @@ use Generator;
 use S3ResearchMemory\Model\StoredLesson;
 use S3ResearchMemory\Signing\OperationRecord;
 use S3ResearchMemory\Storage\LessonTables;
+use S3ResearchMemory\Storage\TrustTables;
 use Wikimedia\Rdbms\IConnectionProvider;
 
 /** Compares a Lesson's rows in the derived tables with what its revisions say. */
@@ -15,7 +16,9 @@ final class DerivedRows {
 
 	private const REMEDY = 'Run `s3rm rebuild`.';
 
-	public function __construct( private readonly IConnectionProvider $databases ) {
+	public function __construct(
+		private readonly IConnectionProvider $databases, private readonly ?TrustTables $trust = null
+	) {
 	}
 
 	/**
@@ -25,7 +28,12 @@ final class DerivedRows {
 	 * @return Generator<int,string> Messages by revision, or by 0 where there is none to name
 	 */
 	public function differences( string $id, ?StoredLesson $latest, array $records, array $present = [] ): Generator {
+		$readings = $this->trust?->readingsFromHistory( $id );
+		if ( $latest?->lesson && $readings ) {
+			$latest = $latest->withTrust( $this->trust->judge( $latest->lesson, $readings ) );
+		}
 		$expected = [
+			...$this->trust?->rows( $latest, $readings ) ?? [],
 			[ 's3rm_lesson', 'sl_id', $latest ? [ LessonTables::lessonRow( $latest ) ] : [] ],
 			[ 's3rm_relation', 'sr_from', $latest ? LessonTables::relationRows( $latest ) : [] ],
 		];

@@ -17,6 +17,15 @@ final class Digest {
 		return self::of( array_intersect_key( $lesson->fields, array_flip( self::CONTENT_FIELDS ) ) );
 	}
 
+	/** @return string[] The content digests that this text has, at each level of confidence */
+	public static function ofProse( Lesson $lesson ): array {
+		$content = array_intersect_key( $lesson->fields, array_flip( self::CONTENT_FIELDS ) );
+		return array_map(
+			static fn ( string $level ) => self::of( [ 'confidence' => $level ] + $content ),
+			Schema::fields()['confidence']['enum']
+		);
+	}
+
 	public static function ofEvidence( array $evidence ): string {
 		return self::of( array_intersect_key( $evidence, array_flip( self::EVIDENCE_FIELDS ) ) );
 	}

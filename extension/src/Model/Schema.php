@@ -51,9 +51,11 @@ final class Schema {
 		return array_diff_key( $owner['properties'], array_flip( $owner['x-server-set'] ), self::lists() );
 	}
 
-	/** @return array Those of an entry's values that came after release 1 */
+	/** @return array Those of an entry's values that came after release 1, and are for readers */
 	public static function additions( string $list, array $entry ): array {
-		return array_diff_key( $entry, self::released()[0]['properties'][$list]['items']['properties'] );
+		$internal = array_filter( self::lists()[$list]['properties'], static fn ( array $rule ) =>
+			isset( $rule['x-internal'] ) );
+		return array_diff_key( $entry, self::released()[0]['properties'][$list]['items']['properties'], $internal );
 	}
 
 	/** What tells an entry from the others in its list, wherever it moves. */

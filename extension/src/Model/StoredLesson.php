@@ -18,7 +18,8 @@ final class StoredLesson {
 		public readonly string $text,
 		public readonly ?Lesson $lesson,
 		public readonly ?Refusal $fault,
-		private readonly ?int $editedAt
+		private readonly ?int $editedAt,
+		private ?Trust $trust = null
 	) {
 	}
 
@@ -50,20 +51,30 @@ final class StoredLesson {
 		return $this->editedAt > Time::parse( $stated ) + 1 ? Time::format( $this->editedAt ) : $stated;
 	}
 
+	public function withTrust( Trust $trust ): self {
+		return new self( ...[ 'trust' => $trust ] + get_object_vars( $this ) );
+	}
+
+	/** Of a sound one. Until the derived tables have caught up with a page, it is as far as the page alone tells. */
+	public function trust(): Trust {
+		return $this->trust ??= ( new Claims( $this->lesson, Readings::withoutHistory( $this->lesson ) ) )->trust();
+	}
+
 	/** The Lesson as readers get it, with what is derived from it. */
 	public function view(): array {
-		$verdicts = new Verdicts( $this->lesson );
+		$trust = $this->trust();
 		$values = $this->lesson->toArray();
 		$values['updated_at'] = $this->updatedAt();
 		foreach ( $values['citations'] as $index => $evidence ) {
 			$values['citations'][$index] += [
 				'evidence_digest' => Digest::ofEvidence( $evidence ),
-				'verdict' => $verdicts->verdict( $evidence ),
-			];
+				'verdict' => $trust->verdicts[$evidence['evidence_id']],
+			] + array_filter( [ 'source_sha256' => $trust->files[$evidence['evidence_id']] ?? null ] );
 		}
 		return [
 			'content_digest' => Digest::ofContent( $this->lesson ),
-			'flags' => $verdicts->flags(),
+			'flags' => $trust->flags(),
+			'trust' => $trust->summary(),
 			'lesson' => $values,
 		];
 	}

@@ -4,7 +4,7 @@ declare( strict_types = 1 );
 
 namespace S3ResearchMemory\Model;
 
-/** What a Lesson's receipts say today about its evidence and its claims. */
+/** What the receipts say about each piece of evidence, which decides what an agent may write. */
 final class Verdicts {
 
 	public const UNVERIFIED = 'unverified';
@@ -36,22 +36,26 @@ final class Verdicts {
 	public function unbacked( array $fields, array $basis ): array {
 		foreach ( $basis as $evidence ) {
 			$receipt = $this->currentReceipt( $evidence );
-			if ( $receipt && $receipt['outcome'] === 'supports'
-				&& in_array( $receipt['verification_basis'], self::READ_CLOSELY, true )
-			) {
+			if ( $receipt && self::backs( $receipt ) ) {
 				$fields = array_diff( $fields, $receipt['claim_fields'] );
 			}
 		}
 		return array_values( $fields );
 	}
 
-	/** @return string[] The flags that follow from this Lesson alone */
+	/** The digest is ignored, so that editing the evidence cannot hide a contradiction. */
+	public function endInContradiction(): bool {
+		return in_array( 'contradicts', array_column( $this->lastReceipts, 'outcome' ), true );
+	}
+
+	/** @return string[] The flags that follow from this page alone; a StoredLesson's trust knows its history too */
 	public function flags(): array {
-		return array_keys( array_filter( [
-			// The digest is ignored, so that editing the evidence cannot hide a contradiction.
-			'contradicted' => in_array( 'contradicts', array_column( $this->lastReceipts, 'outcome' ), true ),
-			'unbacked' => $this->lesson->fields['confidence'] === 'high'
-				&& $this->unbacked( Schema::claimFields(), $this->lesson->citations ),
-		] ) );
+		return ( new Claims( $this->lesson, Readings::withoutHistory( $this->lesson ) ) )->trust()->flags();
+	}
+
+	/** Whether the receipt supports the fields that it names, from a close reading. */
+	public static function backs( array $receipt ): bool {
+		return $receipt['outcome'] === 'supports'
+			&& in_array( $receipt['verification_basis'], self::READ_CLOSELY, true );
 	}
 }

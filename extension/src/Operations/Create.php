@@ -16,7 +16,7 @@ final class Create implements Action {
 	}
 
 	public function shape(): array {
-		$receipt = RequestShapes::entry( 'verification' );
+		$receipt = RequestShapes::receipt();
 		unset( $receipt['properties']['evidence_id'] );
 		$evidence = RequestShapes::evidence();
 		$evidence['properties']['verification'] = $receipt;

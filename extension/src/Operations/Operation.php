@@ -5,6 +5,7 @@ declare( strict_types = 1 );
 namespace S3ResearchMemory\Operations;
 
 use S3ResearchMemory\Model\Digest;
+use S3ResearchMemory\Model\KeptSources;
 use S3ResearchMemory\Model\Lesson;
 use S3ResearchMemory\Model\LessonId;
 use S3ResearchMemory\Model\Problem;
@@ -12,6 +13,7 @@ use S3ResearchMemory\Model\Refusal;
 use S3ResearchMemory\Model\Schema;
 use S3ResearchMemory\Model\Text;
 use S3ResearchMemory\Rules\Backing;
+use S3ResearchMemory\Rules\Quotes;
 use S3ResearchMemory\Rules\Secrets;
 use S3ResearchMemory\Rules\Shape;
 use S3ResearchMemory\Rules\Stamping;
@@ -33,13 +35,16 @@ final class Operation {
 		public readonly SignedRequest $signed,
 		public readonly string $name,
 		private readonly Action $action,
-		public readonly array $request
+		public readonly array $request,
+		public readonly ?SentSource $source
 	) {
 	}
 
 	/** @throws Refusal */
 	public static function from( SignedRequest $signed ): self {
-		$request = Text::normaliseAll( json_decode( $signed->request, true, 8 ) );
+		$request = json_decode( $signed->request, true, 8 );
+		$source = is_array( $request ) ? SentSource::takeFrom( $request ) : null;
+		$request = Text::normaliseAll( $request );
 		$name = is_array( $request ) ? $request['action'] ?? null : null;
 		if ( !in_array( $name, array_keys( self::ACTIONS ), true ) ) {
 			throw Refusal::of( Refusal::INVALID, 'choice', 'action', implode( ', ', array_keys( self::ACTIONS ) ) );
@@ -53,7 +58,7 @@ final class Operation {
 		$shape = $action->shape();
 		// A core field that is sent may not be blank, although absent text otherwise is.
 		array_push( $shape['required'], ...array_intersect( array_keys( $request ), Schema::coreFields() ) );
-		$operation = new self( $signed, $name, $action, self::withoutBlanks( $request ) );
+		$operation = new self( $signed, $name, $action, self::withoutBlanks( $request ), $source );
 		Refusal::throwIfAny( [ ...Shape::problems( $request, $shape ), ...$operation->envelopeProblems() ] );
 		Refusal::throwIfAny(
 			Secrets::inValues( [ 'operation_id' => $signed->operationId, 'reason' => $request['reason'] ?? '' ] ),
@@ -94,9 +99,16 @@ final class Operation {
 	 * @param int $revisionId That revision, or 0 when there is no page
 	 * @throws Refusal
 	 */
-	public function apply( ?Lesson $old, int $revisionId, string $actor, int $now ): Lesson {
+	public function apply(
+		?Lesson $old, int $revisionId, string $actor, int $now, ?KeptSources $sources = null
+	): Lesson {
 		$this->checkTarget( $old, $revisionId );
-		$changed = $this->action->change( $old ?? Lesson::fromArray( [] ), $this->request );
+		$request = $this->source?->stagedIn( $this->request, $sources ) ?? $this->request;
+		$changed = $this->action->change( $old ?? Lesson::fromArray( [] ), $request );
+		$changed = $sources ? ( new Quotes( $sources ) )->complete( $old, $changed ) : $changed;
+		if ( in_array( '', array_column( $changed->verifications, 'source_sha256' ), true ) ) {
+			throw Refusal::of( Refusal::INVALID, 'hash-needed', 'source_sha256' );
+		}
 		$new = ( new Stamping( $old, $actor, $now ) )->complete( $changed, $this->lessonId() );
 		if ( $this->creates() ) {
 			Backing::check( null, $new, $new->citations );

@@ -20,7 +20,16 @@ final class RequestShapes {
 	public static function evidence(): array {
 		$rule = self::entry( 'evidence' );
 		$rule['properties']['verification_basis'] = Schema::definition( 'basis' );
+		$rule['properties']['source_text'] = [ 'type' => 'string' ];
+		$rule['properties']['source_name'] = Schema::definition( 'name' );
 		$rule['required'] = array_diff( $rule['required'], [ 'evidence_id' ] );
+		return $rule;
+	}
+
+	/** The server knows the hash of a kept source. */
+	public static function receipt(): array {
+		$rule = self::entry( 'verification' );
+		$rule['required'] = array_diff( $rule['required'], [ 'source_sha256' ] );
 		return $rule;
 	}
 

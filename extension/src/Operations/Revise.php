@@ -37,6 +37,9 @@ final class Revise implements Action {
 			throw Refusal::of( Refusal::INVALID, 'no-change', 'revision' );
 		}
 		Backing::check( $lesson, $revised, $basis );
-		return $revised;
+		// Readings need it, and only a receipt makes it matter.
+		return $lesson->verifications
+			? $revised->with( [ 'revision_basis' => $request['basis_evidence_ids'] ] )
+			: $revised;
 	}
 }

@@ -18,7 +18,7 @@ final class Verify implements Action {
 
 	public function shape(): array {
 		return RequestShapes::requiring(
-			RequestShapes::entry( 'verification' ),
+			RequestShapes::receipt(),
 			[ 'expected_evidence_digest' => Schema::definition( 'sha256' ) ]
 		);
 	}

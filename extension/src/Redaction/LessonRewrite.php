@@ -8,6 +8,7 @@ use S3ResearchMemory\Format\PageReader;
 use S3ResearchMemory\Format\PageWriter;
 use S3ResearchMemory\Model\Digest;
 use S3ResearchMemory\Model\Lesson;
+use S3ResearchMemory\Model\Readings;
 use S3ResearchMemory\Model\Refusal;
 use S3ResearchMemory\Model\Schema;
 use S3ResearchMemory\Model\Walk;
@@ -27,6 +28,9 @@ final class LessonRewrite {
 			if ( $old ) {
 				$new = $this->erased( $old );
 				$this->digests[Digest::ofContent( $old )] = Digest::ofContent( $new );
+				foreach ( Schema::coreFields() as $name ) {
+					$this->digests[Readings::hashOf( $old->fields[$name] )] = Readings::hashOf( $new->fields[$name] );
+				}
 				foreach ( $old->citations as $index => $evidence ) {
 					$this->digests[Digest::ofEvidence( $evidence )] = Digest::ofEvidence( $new->citations[$index] );
 				}

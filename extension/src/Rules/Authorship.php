@@ -95,6 +95,9 @@ final class Authorship {
 		if ( $receipt['evidence_digest'] !== Digest::ofEvidence( $new->evidence( $receipt['evidence_id'] ) ) ) {
 			yield new Problem( 'managed', "$path.evidence_digest" );
 		}
+		if ( $receipt['field_digests'] ) {
+			yield new Problem( 'managed', "$path.field_digests" );
+		}
 		$readings = [ Digest::ofContent( $new ), Digest::ofContent( $this->old ?? $new ) ];
 		if ( !in_array( $receipt['content_digest'], $readings, true ) ) {
 			yield new Problem( 'managed', "$path.content_digest" );

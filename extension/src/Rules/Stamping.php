@@ -75,7 +75,8 @@ final class Stamping {
 
 	private function receipts( Lesson $lesson ): array {
 		$receipts = $lesson->verifications;
-		$serverSet = array_flip( Schema::lists()['verifications']['x-server-set'] );
+		$rule = Schema::lists()['verifications'];
+		$serverSet = array_flip( array_intersect( $rule['x-server-set'], $rule['required'] ) );
 		foreach ( $receipts as $index => $receipt ) {
 			if ( in_array( '', array_intersect_key( $receipt, $serverSet ), true ) ) {
 				$receipts[$index] = self::fill( $receipt, [

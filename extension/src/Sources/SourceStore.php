@@ -56,14 +56,19 @@ final class SourceStore {
 
 	/** The file that an evidence URL names. Nothing is fetched. */
 	public function cited( string $url ): ?LocalFile {
-		$here = self::host( $url ) === self::host( $this->urls->getCanonicalServer() );
-		$named = preg_match( self::DOWNLOAD, $url, $match ) || ( $here && preg_match( self::FILE_PAGE, $url, $match ) );
-		if ( !$named ) {
-			return null;
-		}
-		$file = $this->file( rawurldecode( $match[1] ) );
+		$name = $this->nameIn( $url );
+		$file = $name === null ? null : $this->file( $name );
 		// Another host may be this wiki's former address, which a file of that name bears out.
-		return $here || $file?->exists() ? $file : null;
+		return $file && ( $this->isHere( $url ) || $file->exists() || $file->getTitle()->hasDeletedEdits() )
+			? $file
+			: null;
+	}
+
+	/** The file that a URL would name if it were this wiki's. */
+	public function nameIn( string $url ): ?string {
+		$named = preg_match( self::DOWNLOAD, $url, $match )
+			|| ( preg_match( self::FILE_PAGE, $url, $match ) && $this->isHere( $url ) );
+		return $named ? Title::makeTitleSafe( NS_FILE, rawurldecode( $match[1] ) )?->getDBkey() : null;
 	}
 
 	/** @return string|null Null when the file is gone, from the wiki or from the disk, or is too large to be a source */
@@ -118,14 +123,20 @@ final class SourceStore {
 	 * @return string "created", "replaced" or "exists"
 	 * @throws Refusal
 	 */
-	public function write( LocalFile $file, string $bytes, Authority $operator ): string {
+	public function write(
+		LocalFile $file, string $bytes, Authority $operator, string $comment = self::SUMMARY
+	): string {
 		$before = $this->bytes( $file );
 		if ( $before === $bytes ) {
 			return 'exists';
 		}
+		if ( !$file->exists() ) {
+			// An interrupted upload leaves bytes that MediaWiki would keep as an earlier version.
+			$this->repo->quickPurge( $file->getPath() );
+		}
 		$copy = $this->temporaryFiles->newTempFSFile( 's3rm_', SourceTypes::extension( $file->getName() ) );
 		file_put_contents( $copy->getPath(), $bytes );
-		$status = $file->upload( $copy->getPath(), self::SUMMARY, '', uploader: $operator );
+		$status = $file->upload( $copy->getPath(), $comment, '', uploader: $operator );
 		if ( !$status->isOK() ) {
 			$cause = $status->getMessages()[0]->getKey();
 			throw Refusal::of( 'unavailable', 'source-store', $file->getName(), $cause );
@@ -140,6 +151,10 @@ final class SourceStore {
 		$backend = $this->repo->getBackend();
 		$backend->clearCache( [ $file->getPath() ] );
 		return $backend->getLocalReference( [ 'src' => $file->getPath(), 'latest' => true ] ) ?: null;
+	}
+
+	private function isHere( string $url ): bool {
+		return self::host( $url ) === self::host( $this->urls->getCanonicalServer() );
 	}
 
 	private static function host( string $url ): string {

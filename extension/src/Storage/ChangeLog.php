@@ -41,6 +41,12 @@ final class ChangeLog {
 		$this->dropThrough( (int)$number - self::KEPT_ENTRIES );
 	}
 
+	/** Makes every other writer of derived rows wait until the commit, as append() does. */
+	public function lock(): void {
+		$this->databases->getPrimaryDatabase()->newSelectQueryBuilder()->select( 'sn_value' )->from( 's3rm_counter' )
+			->where( [ 'sn_id' => 1 ] )->forUpdate()->caller( __METHOD__ )->fetchField();
+	}
+
 	/** Drops every entry up to the last that names this Lesson, so that no reader skips one unawares. */
 	public function forget( string $lessonId ): void {
 		$this->dropThrough( (int)$this->entries()->clearFields()->select( 'MAX(sc_number)' )

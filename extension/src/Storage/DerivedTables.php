@@ -46,10 +46,7 @@ final class DerivedTables {
 	/** @return int How many Lessons there were */
 	public function refill(): int {
 		$ids = $this->tables->everyId();
-		foreach ( $ids as $id ) {
-			WriteLock::during( fn () => $this->projector->rebuild( $id ) );
-			LongRun::releaseMemory();
-		}
+		$this->projector->rebuildAll( $ids );
 		return count( $ids );
 	}
 

@@ -19,7 +19,8 @@ final class LessonStore {
 	public function __construct(
 		private readonly IConnectionProvider $databases,
 		private readonly Revisions $revisions,
-		private readonly HistoryWalk $walk
+		private readonly HistoryWalk $walk,
+		private readonly ?TrustTables $trust = null
 	) {
 	}
 
@@ -34,10 +35,11 @@ final class LessonStore {
 	public function findAll( array $ids ): array {
 		$revisions = $this->revisions->latest( $ids );
 		$judged = array_flip( $this->judgedSound( $ids ) );
-		return array_values( array_map(
+		$found = array_values( array_map(
 			fn ( RevisionRecord $revision ) => $this->read( $revision, isset( $judged[$revision->getId()] ) ),
 			$revisions
 		) );
+		return $this->trust?->attach( $found ) ?? $found;
 	}
 
 	public function at( RevisionRecord $revision ): StoredLesson {
@@ -57,6 +59,15 @@ final class LessonStore {
 		$agrees = $before && !Continuity::problems( $before, $stored->lesson )->valid()
 			&& !array_diff_assoc( $immutable, $this->find( $stored->id )->lesson->fields ?? [] );
 		return $agrees ? $stored : $this->at( $revision );
+	}
+
+	/** A revision as readers get it, with its trust. Null if it is not that Lesson's, or is hidden. */
+	public function version( string $id, int $revisionId ): ?StoredLesson {
+		$revision = $this->revisions->visible( $id, $revisionId );
+		$stored = $revision ? $this->earlier( $revision ) : null;
+		return $stored?->lesson
+			? $stored->withTrust( $this->trust->ofVersion( $stored->lesson, $revisionId ) )
+			: $stored;
 	}
 
 	/** What the next revision is compared with. Damage in between must not free it from the rules. */

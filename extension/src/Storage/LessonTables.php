@@ -5,7 +5,6 @@ declare( strict_types = 1 );
 namespace S3ResearchMemory\Storage;
 
 use S3ResearchMemory\Model\StoredLesson;
-use S3ResearchMemory\Model\Verdicts;
 use Wikimedia\Rdbms\IConnectionProvider;
 
 /** The derived rows that let the wiki list Lessons and follow relations backwards. */
@@ -14,9 +13,10 @@ final class LessonTables {
 	public function __construct( private readonly IConnectionProvider $databases ) {
 	}
 
+	/** @param StoredLesson $stored With the trust that follows from its own receipts, and no doubts from others */
 	public static function lessonRow( StoredLesson $stored ): array {
 		$lesson = $stored->lesson;
-		$flags = $lesson ? ( new Verdicts( $lesson ) )->flags() : [];
+		$warnings = $lesson ? $stored->trust()->warnings : [];
 		return [
 			'sl_id' => $stored->id,
 			'sl_revision' => $stored->revisionId,
@@ -27,8 +27,10 @@ final class LessonTables {
 			'sl_author' => $lesson->fields['author'] ?? '',
 			'sl_updated' => $lesson ? $stored->updatedAt() : '',
 			'sl_evidence_count' => count( $lesson->citations ?? [] ),
-			'sl_contradicted' => (int)in_array( 'contradicted', $flags, true ),
-			'sl_unbacked' => (int)in_array( 'unbacked', $flags, true ),
+			'sl_contradicted' => (int)isset( $warnings['contradicted'] ),
+			'sl_unbacked' => (int)isset( $warnings['unbacked'] ),
+			'sl_changed_since_check' => (int)isset( $warnings['changed_since_check'] ),
+			'sl_source_changed' => (int)isset( $warnings['source_changed'] ),
 		];
 	}
 
@@ -68,6 +70,7 @@ final class LessonTables {
 			[ 'archive', 'ar_title', [ 'ar_namespace' => NS_LESSON ] ],
 			[ 's3rm_lesson', 'sl_id', [] ],
 			[ 's3rm_relation', 'sr_from', [] ],
+			[ 's3rm_trust', 'st_lesson', [] ],
 			[ 's3rm_operation', 'so_lesson', [] ],
 		];
 		$ids = [];
@@ -79,7 +82,7 @@ final class LessonTables {
 		return array_values( array_unique( array_merge( ...$ids ) ) );
 	}
 
-	private function replaceRows( string $table, array $key, array $rows ): void {
+	public function replaceRows( string $table, array $key, array $rows ): void {
 		$db = $this->databases->getPrimaryDatabase();
 		$db->newDeleteQueryBuilder()->deleteFrom( $table )->where( $key )->caller( __METHOD__ )->execute();
 		if ( $rows ) {

@@ -53,6 +53,14 @@ final class Revisions {
 			&& !$revision->isDeleted( RevisionRecord::DELETED_TEXT ) ? $revision : null;
 	}
 
+	/** Its parent or, if that was left deleted, the revision that the history page shows before it. */
+	public function before( RevisionRecord $revision ): ?RevisionRecord {
+		return $revision->getParentId()
+			? $this->byId( $revision->getParentId() )
+				?? $this->store->getPreviousRevision( $revision, IDBAccessObject::READ_LATEST )
+			: null;
+	}
+
 	/** A revision, also if it was deleted. */
 	public function liveOrArchived( int $revisionId ): ?RevisionRecord {
 		return $this->byId( $revisionId ) ?? $this->archivedById( $revisionId );
