@@ -49,6 +49,10 @@ ADDED_MEMBERS = {
 
 CORE_FIELDS: list[str] = _DOCUMENT["x-core-fields"]
 FLAGS: list[str] = _DOCUMENT["x-flags"]
+WARNINGS: list[str] = _DOCUMENT["x-warnings"]
+CLAIM_FIELDS: list[str] = _DOCUMENT["x-claim-fields"]
+CLAIM_STATES: list[str] = _DOCUMENT["x-claim-states"]
+MAX_SOURCE_TEXT_BYTES: int = _DOCUMENT["x-max-source-text-bytes"]
 FLAG_ON_TARGET: dict[str, str] = _DOCUMENT["x-flag-on-target"]
 SYMMETRIC_RELATIONS: list[str] = _DOCUMENT["x-symmetric-relations"]
 

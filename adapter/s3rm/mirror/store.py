@@ -3,7 +3,6 @@
 import json
 import sys
 from bisect import bisect_left, insort
-from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime
@@ -11,7 +10,7 @@ from typing import NamedTuple
 
 from s3rm.errors import ToolError
 from s3rm.json_text import compact
-from s3rm.lesson_schema import FLAG_ON_TARGET, FLAGS, SYMMETRIC_RELATIONS, Json
+from s3rm.lesson_schema import SYMMETRIC_RELATIONS, Json
 
 
 class Link(NamedTuple):
@@ -30,6 +29,7 @@ class StoredLesson:
     id: str
     revision_id: int
     content_digest: str
+    # All its flags, those that other Lessons cause included.
     own_flags: tuple[str, ...]
     confidence: str
     author: str
@@ -40,10 +40,12 @@ class StoredLesson:
     has_evidence: bool
     outgoing: tuple[Link, ...]
     packed: bytes
+    warnings: tuple[str, ...] = ()
+    topics: tuple[str, ...] = ()
 
     @classmethod
     def from_change(cls, change: Json) -> "StoredLesson":
-        lesson = change["lesson"]
+        lesson, trust = change["lesson"], change.get("trust", {})
         return cls(
             id=change["id"],
             revision_id=change["revision_id"],
@@ -60,11 +62,13 @@ class StoredLesson:
                 Link(each["to_lesson"], sys.intern(each["relation"]), "outgoing", each["note"])
                 for each in lesson["relations"]
             ),
-            packed=compact(lesson).encode(),
+            packed=compact(lesson | {"trust": trust}).encode(),
+            warnings=tuple(map(sys.intern, trust.get("warnings", ()))),
+            topics=tuple(map(sys.intern, lesson.get("topics", ()))),
         )
 
     def lesson(self) -> Json:
-        """A fresh copy, which the caller may change."""
+        """A fresh copy of its fields and its `trust`, which the caller may change."""
         lesson: Json = json.loads(self.packed)
         return lesson
 
@@ -81,7 +85,6 @@ class LessonStore:
         self._seen: set[str] = set()
         self._oldest_first: list[StoredLesson] = []
         self._incoming: dict[str, set[Link]] = {}
-        self._flags_from_others: Counter[tuple[str, str]] = Counter()
 
     def __len__(self) -> int:
         return len(self._entries)
@@ -113,11 +116,7 @@ class LessonStore:
         return reversed(self._oldest_first)
 
     def flags(self, entry: StoredLesson) -> list[str]:
-        return [
-            flag
-            for flag in FLAGS
-            if flag in entry.own_flags or self._flags_from_others[entry.id, flag]
-        ]
+        return list(entry.own_flags)
 
     def links(self, entry: StoredLesson) -> list[Link]:
         """Outgoing in page order, then incoming by ID. A symmetric pair counts once."""
@@ -131,7 +130,6 @@ class LessonStore:
         insort(self._oldest_first, entry, key=_recency)
         for target, link in _seen_from_targets(entry):
             self._incoming.setdefault(target, set()).add(link)
-            self._count_flag(target, link, 1)
 
     def remove(self, lesson_id: str) -> None:
         self._seen.add(lesson_id)
@@ -142,7 +140,6 @@ class LessonStore:
         del self._oldest_first[bisect_left(self._oldest_first, _recency(entry), key=_recency)]
         for target, link in _seen_from_targets(entry):
             self._incoming[target].discard(link)
-            self._count_flag(target, link, -1)
 
     def clear(self) -> None:
         self.unreadable.clear()
@@ -150,11 +147,6 @@ class LessonStore:
         self._seen.clear()
         self._oldest_first.clear()
         self._incoming.clear()
-        self._flags_from_others.clear()
-
-    def _count_flag(self, target: str, link: Link, step: int) -> None:
-        if flag := FLAG_ON_TARGET.get(link.relation):
-            self._flags_from_others[target, flag] += step
 
 
 def _recency(entry: StoredLesson) -> tuple[float, int, str]:

@@ -5,6 +5,8 @@ from collections.abc import Mapping
 from s3rm.lesson_schema import (
     ADDED_FIELDS,
     ADDED_MEMBERS,
+    CLAIM_FIELDS,
+    CLAIM_STATES,
     EVIDENCE,
     FIELDS,
     FLAGS,
@@ -22,6 +24,8 @@ LISTS = {"citations": "citation", "verifications": "verification", "relations": 
 
 _EXCERPT_LENGTH = 300
 _SUMMARY_CITATIONS = 2
+# A client that keeps release 1's closed schemas never names one of these.
+_LATER_NAMES = {*ADDED_FIELDS, "trust", "history"}
 _FULL_ONLY = ("note", "added_by", "added_at")
 
 
@@ -33,7 +37,14 @@ def _shapes(properties: Mapping[str, Json]) -> dict[str, Json]:
     }
 
 
-FIELD_NAMES = array(choice(FIELDS))
+TRUST = closed(
+    {
+        "claims": closed(dict.fromkeys(CLAIM_FIELDS, choice(CLAIM_STATES))),
+        "warnings": array(STRING),
+        "because": array(STRING),
+    }
+)
+FIELD_NAMES = array(choice([*FIELDS, "trust"]))
 FLAG_LIST = array(choice(FLAGS))
 LESSON_MEMBERS = {
     **_shapes(FIELDS),
@@ -42,6 +53,7 @@ LESSON_MEMBERS = {
     ),
     "verifications": array(closed({}, _shapes(VERIFICATION))),
     "relations": array(closed({}, {**_shapes(RELATION), "missing": BOOLEAN})),
+    "trust": TRUST,
 }
 
 
@@ -55,9 +67,9 @@ def item_schema(own_members: Mapping[str, Json]) -> Json:
 
 def project(store: LessonStore, entry: StoredLesson, arguments: Json) -> Json:
     stored = entry.lesson()
-    lesson = {name: stored[name] for name in ("id", *(arguments.get("fields") or SUMMARY))}
-    # A client that keeps release 1's closed schemas never names a later field.
-    knows_additions = not ADDED_FIELDS.keys().isdisjoint(lesson)
+    names = ("id", *(arguments.get("fields") or SUMMARY))
+    lesson = {name: stored[name] for name in names if name in stored}
+    knows_additions = not _LATER_NAMES.isdisjoint(names)
     for name in LISTS.keys() & lesson.keys():
         shown = set(LESSON_MEMBERS[name]["items"]["properties"])
         if not knows_additions:

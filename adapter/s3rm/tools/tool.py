@@ -12,6 +12,7 @@ from s3rm.tools.output import Budget
 from s3rm.tools.schemas import published
 from s3rm.tools.similar import SimilarLessons
 from s3rm.wiki.addresses import LessonAddresses
+from s3rm.wiki.revisions import Revisions
 from s3rm.wiki.sources import KeptSources
 from s3rm.wiki.writer import Writer
 
@@ -29,6 +30,8 @@ class Services:
     sources: KeptSources
     store: LessonStore
     writer: Writer
+    revisions: Revisions | None = None
+    keeps_source_text: bool = False
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,60 @@
+"""Asks the wiki for a Lesson's past, anonymously, so that nothing hidden can come back."""
+
+import asyncio
+from http import HTTPStatus
+
+import aiohttp
+
+from s3rm.errors import ToolError
+from s3rm.lesson_schema import Json
+from s3rm.wiki.http import NoAnswerError, exchange
+
+# Anyone may ask, and the wiki's other workers must stay free for the feed and for writes.
+_AT_ONCE = 2
+_WAIT_SECONDS = 10
+
+
+class Revisions:
+    def __init__(self, http: aiohttp.ClientSession, wiki_url: str) -> None:
+        self._http = http
+        self._lessons_url = f"{wiki_url}/rest.php/s3rm/v1/lessons"
+        self._slots = asyncio.Semaphore(_AT_ONCE)
+
+    async def record(self, lesson_id: str, revision_id: int) -> Json:
+        """The revision in the shape of the change feed."""
+        return await self._read("revision", lesson_id, revision_id)
+
+    async def history(self, lesson_id: str, revision_id: int) -> list[Json]:
+        """That revision and the ones before it, newest first."""
+        return list((await self._read("history", f"{lesson_id}/history", revision_id))["history"])
+
+    async def _read(self, call: str, path: str, revision_id: int) -> Json:
+        try:
+            await asyncio.wait_for(self._slots.acquire(), _WAIT_SECONDS)
+        except TimeoutError:
+            raise ToolError(
+                "busy", "Many are reading history. Try again.", retry_after_ms=1000
+            ) from None
+        try:
+            return await exchange(
+                self._http,
+                call,
+                "GET",
+                f"{self._lessons_url}/{path}",
+                params={"revision": revision_id},
+                raise_for_status=_require_found,
+            )
+        except NoAnswerError:
+            raise ToolError("unavailable", "The wiki did not answer. Try again.") from None
+        finally:
+            self._slots.release()
+
+
+async def _require_found(response: aiohttp.ClientResponse) -> None:
+    if response.status == HTTPStatus.NOT_FOUND:
+        response.release()
+        raise ToolError(
+            "not_found",
+            "revision_id: this Lesson has no such revision, or it was hidden. "
+            "Give the bare lesson_id and fields=[history] to list its revisions.",
+        )
