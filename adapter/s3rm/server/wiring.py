@@ -16,10 +16,11 @@ from s3rm.tools.output import Budget
 from s3rm.tools.similar import SimilarLessons
 from s3rm.tools.tool import Services
 from s3rm.web import metrics
-from s3rm.web.settings import Settings
+from s3rm.web.settings import Settings, auth_mode
 from s3rm.wiki.addresses import LessonAddresses
 from s3rm.wiki.feed import ChangeFeed
 from s3rm.wiki.http import USER_AGENT
+from s3rm.wiki.revisions import Revisions
 from s3rm.wiki.session import AgentSession
 from s3rm.wiki.sources import KeptSources
 from s3rm.wiki.writer import Writer
@@ -54,6 +55,10 @@ async def running_services(env: Environment, settings: Settings) -> AsyncIterato
                 sources=KeptSources(anonymous, settings.wiki_url),
                 store=store,
                 writer=Writer(session, settings.hmac_key),
+                revisions=Revisions(anonymous, settings.wiki_url),
+                keeps_source_text=env.flag(
+                    "S3RM_MCP_SOURCE_TEXT", default=auth_mode(env) != "open"
+                ),
             )
         finally:
             following.cancel()

@@ -4,10 +4,10 @@ import math
 from collections.abc import Callable
 from operator import attrgetter
 
-from s3rm.lesson_schema import FIELDS, Json
+from s3rm.lesson_schema import FIELDS, WARNINGS, Json
 from s3rm.mirror.store import StoredLesson
 from s3rm.tools.arguments import invalid
-from s3rm.tools.schemas import BOOLEAN, STRING, TIME, array, closed
+from s3rm.tools.schemas import BOOLEAN, STRING, TIME, array, choice, closed
 from s3rm.tools.validation import parse_time
 
 Filter = Callable[[StoredLesson], bool]
@@ -24,6 +24,7 @@ FILTERS = closed(
         },
         **{f"{period}_{end}": TIME for period in _PERIODS for end in ("from", "to")},
         "has_evidence": BOOLEAN,
+        "warnings": array(choice(WARNINGS)),
     },
 )
 
@@ -34,6 +35,8 @@ def read_filter(arguments: Json) -> Filter | None:
     tests = [_one_of(name, filters[f"{name}s"]) for name in _ONE_OF if filters.get(f"{name}s")]
     if "has_evidence" in filters:
         tests.append(_one_of("has_evidence", [filters["has_evidence"]]))
+    if warnings := frozenset(filters.get("warnings", ())):
+        tests.append(lambda entry: not warnings.isdisjoint(entry.warnings))
     for period in _PERIODS:
         first, last = filters.get(f"{period}_from"), filters.get(f"{period}_to")
         if first or last:
