@@ -15,6 +15,7 @@ from s3rm.unicode import SURROGATE
 from s3rm.wiki.addresses import ID_RULE, LessonAddresses
 
 _MOST_LIST_ITEMS = 100
+_OLDID = re.compile(r"[^#]*[?&]oldid=([1-9][0-9]{0,14})(?:[&#]|\s*$)")
 _MOST_UNKNOWN_NAMED = 10
 # An odd name may be a value in the wrong place, even a secret.
 _SAFE_NAME = re.compile(r"[\w-]{1,30}")
@@ -69,6 +70,8 @@ class ArgumentReader:
         tidied = {}
         for name, member in known.items():
             value = given.get(name)
+            if value is None and "x-oldid-of" in member:
+                value = _oldid_in(given.get(member["x-oldid-of"]))
             if value is not None and not (value == "" and member.get("x-cursor")):
                 value = self._tidy(value, member, (*path, name), problems)
                 if value is not None:
@@ -91,6 +94,11 @@ class ArgumentReader:
 
 def invalid(problems: Sequence[str]) -> ToolError:
     return ToolError("invalid_request", f"{'; '.join(problems)}. Correct this and call again.")
+
+
+def _oldid_in(url: object) -> str | None:
+    found = _OLDID.match(url) if isinstance(url, str) else None
+    return found[1] if found else None
 
 
 def _dotted(path: Path) -> str:

@@ -1,6 +1,8 @@
 """`get_lesson`."""
 
+from s3rm.errors import ToolError
 from s3rm.lesson_schema import Json
+from s3rm.mirror.store import StoredLesson
 from s3rm.tools.paging import CONTINUATION, LIMIT_MARKS, WITHIN_LIMIT, Page
 from s3rm.tools.projection import (
     FIELD_NAMES,
@@ -16,12 +18,23 @@ from s3rm.tools.schemas import (
     INTEGER,
     LESSON_ID,
     MAX_PAGE,
+    REVISION_ID,
     STRING,
+    array,
     choice,
     closed,
     page_size,
 )
 from s3rm.tools.tool import UNTRUSTED, Services, Tool
+from s3rm.wiki.revisions import Revisions
+
+_HISTORY_ENTRY = closed(
+    {
+        "revision_id": INTEGER,
+        **dict.fromkeys(("time", "actor", "action", "reason"), STRING),
+        "changed": array(STRING),
+    }
+)
 
 
 async def _get(services: Services, arguments: Json) -> Json:
@@ -30,8 +43,11 @@ async def _get(services: Services, arguments: Json) -> Json:
         for name, word in LISTS.items()
     }
     await services.follower.catch_up()
-    entry = services.store.require(arguments["lesson_id"])
+    entry = await _revision(services, arguments["lesson_id"], arguments.get("revision_id"))
     lesson = project(services.store, entry, arguments)
+    url = services.addresses.url(entry.id)
+    if "revision_id" in arguments:
+        url += f"&oldid={entry.revision_id}"
     version = entry.revision_id, entry.content_digest
     pages = {}
     for name, cursor in cursors.items():
@@ -39,6 +55,8 @@ async def _get(services: Services, arguments: Json) -> Json:
         if name in lesson:
             items = lesson[name][cursor.offset :][: arguments[f"{LISTS[name]}_limit"]]
             pages[name] = Page(cursor, items, len(lesson[name]), lambda _: version)
+    if "history" in arguments.get("fields", ()):
+        lesson["history"] = await _past(services).history(entry.id, entry.revision_id)
     longest = max((len(page.items) for page in pages.values()), default=0)
 
     def build(count: int) -> Json:
@@ -47,7 +65,7 @@ async def _get(services: Services, arguments: Json) -> Json:
             "lesson": {**lesson, **shown},
             "revision_id": entry.revision_id,
             "content_digest": entry.content_digest,
-            "url": services.addresses.url(entry.id),
+            "url": url,
             **flags_member(services.store, entry),
             **{
                 f"{LISTS[name]}_page": {"total": page.total, **page.continuation(len(shown[name]))}
@@ -64,24 +82,46 @@ async def _get(services: Services, arguments: Json) -> Json:
     )
     if result is None:
         raise budget.too_large(
-            "Ask for fewer fields or citation_detail=compact, or read the page: "
-            + services.addresses.url(entry.id)
+            f"Ask for fewer fields or citation_detail=compact, or read the page: {url}"
         )
     return result
+
+
+async def _revision(services: Services, lesson_id: str, revision_id: int | None) -> StoredLesson:
+    """An earlier one is never remembered, since an administrator may hide it at any time."""
+    latest = services.store.get(lesson_id)
+    if (
+        revision_id is None
+        or (latest and latest.revision_id == revision_id)
+        or not (latest or lesson_id in services.store.unreadable)
+    ):
+        return services.store.require(lesson_id)
+    record = await _past(services).record(lesson_id, revision_id)
+    if record["state"] != "valid":
+        raise ToolError("not_found", f"revision_id: it is unreadable. {record['problem']}")
+    return StoredLesson.from_change(record)
+
+
+def _past(services: Services) -> Revisions:
+    if services.revisions is None:
+        raise ToolError("unavailable", "This server reads no history. Tell its operator.")
+    return services.revisions
 
 
 GET_LESSON = Tool(
     name="get_lesson",
     description=(
         "Read one Lesson by ID or URL, with the revision_id and digests that writes need. "
-        "Gives a summary unless fields names more. "
+        "A summary unless fields names more; trust says which claims were checked. "
+        "revision_id or a URL's oldid reads that revision. "
         f"Each list pages by its own cursor, max {MAX_PAGE}. "
         f"If output_truncated, ask for one field alone. {UNTRUSTED}."
     ),
     input_schema=closed(
         {"lesson_id": LESSON_ID},
         {
-            "fields": FIELD_NAMES,
+            "revision_id": {**REVISION_ID, "x-oldid-of": "lesson_id"},
+            "fields": array(choice([*FIELD_NAMES["items"]["enum"], "history"])),
             "citation_detail": choice(("compact", "full"), default="compact"),
             **{f"{word}_limit": page_size(5) for word in LISTS.values()},
             **{f"{word}_cursor": CURSOR for word in LISTS.values()},
@@ -89,7 +129,7 @@ GET_LESSON = Tool(
     ),
     output_schema=closed(
         {
-            "lesson": closed({"id": STRING}, LESSON_MEMBERS),
+            "lesson": closed({"id": STRING}, {**LESSON_MEMBERS, "history": array(_HISTORY_ENTRY)}),
             "revision_id": INTEGER,
             "content_digest": STRING,
             "url": STRING,

@@ -2,16 +2,19 @@
 
 from functools import partial
 
+from s3rm.errors import ToolError
 from s3rm.lesson_schema import (
     CORE_FIELDS,
     DEFINITIONS,
     EVIDENCE,
     FIELDS,
+    MAX_SOURCE_TEXT_BYTES,
     RELATION,
     VERIFICATION,
     Json,
     optional_for_writers,
 )
+from s3rm.tools.arguments import invalid
 from s3rm.tools.schemas import (
     BOOLEAN,
     INTEGER,
@@ -29,6 +32,8 @@ from s3rm.tools.schemas import (
 )
 from s3rm.tools.tool import Services, Tool
 from s3rm.wiki.signing import Operation
+
+_SOURCE_TEXT_KIB = MAX_SOURCE_TEXT_BYTES // 1024
 
 
 async def _write(
@@ -54,7 +59,21 @@ async def _write(
     return budget.shortened(result) or {**result, "similar": [], "output_truncated": True}
 
 
+def _check_source_text(services: Services, evidence: Json, path: str) -> None:
+    """Spares the wiki a text that it would refuse, or that the operator does not want kept."""
+    text = evidence.get("source_text", "")
+    if text and not services.keeps_source_text:
+        raise invalid([f"{path}.source_text: the operator has turned this off; cite a url instead"])
+    if len(text.encode()) > MAX_SOURCE_TEXT_BYTES:
+        raise ToolError(
+            "limit_exceeded",
+            f"{path}.source_text: takes at most {_SOURCE_TEXT_KIB} KiB of UTF-8. "
+            "Send the part that matters, and say so in the citation.",
+        )
+
+
 async def _create(services: Services, arguments: Json) -> Json:
+    _check_source_text(services, arguments["draft"]["initial_evidence"], "draft.initial_evidence")
     services.retrieval.anticipate(arguments["draft"])
     return await _write(services, "create", arguments["draft"])
 
@@ -64,6 +83,7 @@ async def _link(services: Services, arguments: Json) -> Json:
 
 
 async def _attach(services: Services, arguments: Json) -> Json:
+    _check_source_text(services, arguments["evidence"], "evidence")
     members = {"lesson_id": arguments["lesson_id"], **arguments["evidence"]}
     return await _write(services, "attach", members)
 
@@ -100,15 +120,18 @@ _EVIDENCE_REQUIRED = {
 }
 _EVIDENCE_OPTIONAL = {
     **{name: _text(EVIDENCE[name]) for name in ("evidence_id", "url", "note")},
+    "source_text": STRING,
+    "source_name": _text(DEFINITIONS["name"]),
     **_optional("citations"),
 }
 _RECEIPT = {
     **pick(VERIFICATION, ("verification_basis", "outcome", "claim_fields")),
     **{
         name: _text(VERIFICATION[name])
-        for name in ("source_identity", "source_sha256", "source_locator", "coverage")
+        for name in ("source_identity", "source_locator", "coverage")
     },
 }
+_RECEIPT_OPTIONAL = {"source_sha256": SHA256, **_optional("verifications")}
 _RESULT = closed(
     {
         "status": choice(("applied", "replayed", "unchanged")),
@@ -119,6 +142,7 @@ _RESULT = closed(
     {
         "applied_revision_id": INTEGER,
         **dict.fromkeys(("evidence_id", "evidence_digest", "verification_id", "note"), STRING),
+        "source_sha256": STRING,
         "similar": array(closed({"id": STRING, "title": STRING, "score": NUMBER})),
         "output_truncated": BOOLEAN,
     },
@@ -133,9 +157,10 @@ CREATE_LESSON_DRAFT = _writing_tool(
         "secrets, personal data or unpublished results. "
         f"Max chars: {_limits(FIELDS, 'title')}, other text {FIELDS['question']['maxLength']}. "
         "context = conditions, interpretation = likely cause, evidence = overview of sources. "
-        "Send verification only if you read the source; high confidence needs it to support "
-        "observation, interpretation and reusable_lesson. For every write, make up a new "
-        "operation_id (A-Za-z0-9._:-); on outcome_unknown, busy or rate_limited resend unchanged."
+        "Keep your log with source_text. Send verification, with a quote, only if you read the "
+        "source; high confidence needs it to support observation, interpretation and "
+        "reusable_lesson. Give every write a new operation_id (A-Za-z0-9._:-); on "
+        "outcome_unknown, busy or rate_limited resend unchanged."
     ),
     input_schema=closed(
         {
@@ -147,7 +172,7 @@ CREATE_LESSON_DRAFT = _writing_tool(
                         _EVIDENCE_REQUIRED,
                         {
                             **_EVIDENCE_OPTIONAL,
-                            "verification": closed(_RECEIPT, _optional("verifications")),
+                            "verification": closed(_RECEIPT, _RECEIPT_OPTIONAL),
                         },
                     ),
                 },
@@ -180,6 +205,7 @@ ATTACH_EVIDENCE = _writing_tool(
     name="attach_evidence",
     description=(
         "Add a source to a Lesson. verification_basis = how much of it you really saw. "
+        f"In place of url, source_text (max {_SOURCE_TEXT_KIB} KiB) keeps a log as source_name. "
         f"Max chars: {_limits(EVIDENCE, 'citation', 'url', 'note')}."
     ),
     input_schema=closed(
@@ -197,8 +223,9 @@ RECORD_EVIDENCE_VERIFICATION = _writing_tool(
     name="record_evidence_verification",
     description=(
         "Record, permanently, that you checked an attached source and which claim_fields it bears "
-        "on. source_sha256 = lower-case hex of the bytes you read; never invent it. Max chars: "
-        f"{_limits(VERIFICATION, 'source_identity', 'source_locator', 'coverage')}. "
+        "on. source_sha256 = lower-case hex of the bytes you read; never invent it; omit for a "
+        "kept source, in which quote must occur. Max chars: "
+        f"{_limits(VERIFICATION, 'source_identity', 'source_locator', 'coverage', 'quote')}. "
         "Take expected_* from get_lesson, again after a conflict."
     ),
     input_schema=closed(
@@ -212,7 +239,7 @@ RECORD_EVIDENCE_VERIFICATION = _writing_tool(
                     "expected_evidence_digest": SHA256,
                     **_RECEIPT,
                 },
-                _optional("verifications"),
+                _RECEIPT_OPTIONAL,
             ),
         }
     ),
