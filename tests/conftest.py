@@ -5,8 +5,12 @@ import pytest
 from support.lab import Lab, MariaDBServer
 from support.stack import Stack
 
-# A whole suite writes under one token.
-UNTHROTTLED = {"S3RM_MCP_WRITE_RATE_PER_MINUTE": 60000, "S3RM_MCP_WRITE_BURST": 10000}
+# A whole suite writes under one token, on a machine that other tests keep busy.
+UNTHROTTLED = {
+    "S3RM_MCP_WRITE_RATE_PER_MINUTE": 60000,
+    "S3RM_MCP_WRITE_BURST": 10000,
+    "S3RM_MCP_WRITE_QUEUE_SECONDS": 15,
+}
 
 
 def pytest_addoption(parser):
