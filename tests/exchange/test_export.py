@@ -10,6 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 import requests
 import rfc8785
+import yaml
 from markdown_it import MarkdownIt
 
 from support.exchange import Read, json_lines, parse_lines, run_import, saved, statuses
@@ -24,6 +25,7 @@ AWKWARD = {
     "attempt": "'+already quoted",
     "context": "---\nplain: no",
     "confidence": "medium",
+    "topics": ["=retry storm", "락 경합"],
     "created_at": "2019-05-04T03:02:01Z",
 }
 
@@ -62,14 +64,49 @@ def test_jsonl_restores_into_an_empty_wiki_exactly(lab, new_stack, tmp_path):
     )
 
     assert statuses(run_import(empty, tmp_path, path, "--restore")[1]) == ["created"] * 3
+    assert Wiki(empty.wiki_url).record("by_hand")["trust"]["warnings"] == ["source_changed"]
+    empty.run("source", "add", *sources.iterdir())
     assert export(empty, "jsonl") == path.read_text()
     before, after = (Wiki(each.wiki_url).changes()[1] for each in (lab, empty))
     for name, record in before.items():
         assert after[name] | {"revision_id": 0} == record | {"revision_id": 0}
     assert after["by_hand"]["lesson"]["record_origin"] == "lab"
 
-    empty.s3rm("source", "add", *map(str, sources.iterdir()))
     assert empty.s3rm("source", "check").stdout.endswith("1 matched.\n")
+
+
+def test_claim_states_are_exported_and_survive_a_restore(stack, new_stack, tmp_path):
+    agent, person = Agent.of(stack), Wiki.admin(stack)
+    revised, changed, disputed, corrected = (agent.create(verified=True) for _ in range(4))
+    change = {"reason": "As read", "basis_evidence_ids": ["e1"], "observation": "Faster"}
+    agent.write(revised, "revise", expected=agent.verify(revised)["applied_revision_id"], **change)
+    for each in (disputed, corrected):
+        agent.verify(each, outcome="contradicts", claim_fields=["observation"])
+        agent.verify(each, claim_fields=["interpretation"])
+    person.replace(disputed, "The context", "Another context")
+    for each in (changed, corrected):
+        person.replace(each, "The observation", "Slower")
+    states = {revised: "checked", changed: "changed", disputed: "disputed", corrected: "changed"}
+
+    # Other tests leave unreadable pages here, for which the exit status is 1.
+    lines = [
+        line for line in stack.s3rm("export").stdout.split("\n") if any(map(line.count, states))
+    ]
+    trusts = {each["id"]: each["trust"] for each in map(json.loads, lines)}
+    assert {each: trusts[each]["claims"]["observation"] for each in trusts} == states
+
+    empty, path = new_stack(), saved(tmp_path / "all.jsonl", "\n".join([*lines, ""]))
+    assert statuses(run_import(empty, tmp_path, path, "--restore")[1]) == ["created"] * 4
+    assert export(empty, "jsonl") == path.read_text()
+    assert {each["evidence"] for each in Read(path).lessons} == {"The evidence"}
+    empty.run("rebuild")
+    assert export(empty, "jsonl") == path.read_text()
+
+    table = csv.DictReader(io.StringIO(export(empty, "csv").removeprefix("\ufeff")))
+    assert {row["id"]: json.loads(row["trust"]) for row in table} == trusts
+    export(empty, "markdown", "--output", tmp_path / "notes")
+    matter = (tmp_path / "notes" / f"{disputed}.md").read_text().split("---\n")[1]
+    assert yaml.safe_load(matter)["trust"] == trusts[disputed]
 
 
 def test_no_csv_cell_is_a_formula_and_the_guard_comes_off_again(lab, tmp_path):
@@ -80,6 +117,7 @@ def test_no_csv_cell_is_a_formula_and_the_guard_comes_off_again(lab, tmp_path):
     assert not [cell for row in rows for cell in row if cell.startswith(("=", "+", "-", "@"))]
     numbered, awkward, by_hand = Read(path).lessons
     assert awkward.items() >= AWKWARD.items()
+    assert "evidence" not in awkward
     assert (numbered["id"], by_hand["verifications"][0]["outcome"]) == ("123", "supports")
 
 

@@ -1,4 +1,4 @@
-"""Data saved by the first release, which every later one must open. Never regenerate it."""
+"""Data saved in each stored format, which every later release must open. Never regenerate it."""
 
 import json
 import lzma
@@ -8,37 +8,94 @@ from pathlib import Path
 import click
 import pytest
 
-from s3rm.admin.backup.snapshot import Snapshot
+from s3rm.admin.backup.snapshot import FORMAT, Snapshot
 from s3rm.admin.instance.installation import Installation
-from support.mcp import connect_blocking
+from support.mcp import CLAIM_FIELDS, connect_blocking
 from support.stack import clean_environment
 from support.wiki import Wiki
 
-FIXTURE = Path(__file__).with_name("format-1")
 
-
-def test_the_first_format_opens_verifies_and_replays(new_stack, tmp_path):
-    expected = json.loads((FIXTURE / "expected.json").read_text())
-    shutil.copy(FIXTURE / "manifest.json", tmp_path)
-    database = lzma.decompress((FIXTURE / "wiki.sqlite.xz").read_bytes())
-    (tmp_path / "wiki.sqlite").write_bytes(database)
+def upgraded(number, new_stack, folder):
+    """A running wiki with that format's data, and what was recorded about the data then."""
+    fixture = Path(__file__).with_name(f"format-{number}")
+    shutil.copy(fixture / "manifest.json", folder)
+    (folder / "wiki.sqlite").write_bytes(lzma.decompress((fixture / "wiki.sqlite.xz").read_bytes()))
     wiki = new_stack(started=False)
     target = Installation.at(wiki.data_dir, clean_environment())
+    Snapshot.open(folder).load_into(target, fixture / "uploads", replace=False)
+    return wiki.start(), json.loads((fixture / "expected.json").read_text())
 
-    Snapshot.open(tmp_path).load_into(target, tmp_path / "uploads", replace=False)
-    wiki.start()
+
+def as_far_as_known(now, then):
+    """Leaves out the members that came later."""
+    if isinstance(then, dict):
+        return {name: as_far_as_known(now[name], then[name]) for name in then}
+    if isinstance(then, list):
+        return [as_far_as_known(*pair) for pair in zip(now, then, strict=True)]
+    return now
+
+
+@pytest.mark.parametrize("number", range(1, FORMAT + 1))
+def test_each_format_opens_verifies_and_replays(number, new_stack, tmp_path):
+    wiki, expected = upgraded(number, new_stack, tmp_path)
+    reader = Wiki(wiki.wiki_url)
+    records = {lesson_id: reader.record(lesson_id) for lesson_id in expected["lessons"]}
+    assert as_far_as_known(records, expected["lessons"]) == expected["lessons"]
+
     wiki.run("rebuild")
-
+    assert {lesson_id: reader.record(lesson_id) for lesson_id in records} == records
     assert f"{len(expected['writes'])} seals: no problems" in wiki.run("verify")
-    for lesson_id, then in expected["lessons"].items():
-        now = Wiki(wiki.wiki_url).record(lesson_id)
-        assert now["content_digest"] == then["content_digest"]
-        assert {field: now["lesson"][field] for field in then["lesson"]} == then["lesson"]
     with connect_blocking(wiki.mcp_url, wiki.token) as agent:
         for write in expected["writes"]:
             replay = agent.call(write["tool"], **write["arguments"])
             assert replay["status"] == "replayed"
             assert replay["applied_revision_id"] == write["applied_revision_id"]
+
+
+def test_the_first_format_gets_its_states_from_history_at_the_upgrade(new_stack, tmp_path):
+    wiki, _ = upgraded(1, new_stack, tmp_path)
+    # Verified at its creation; and verified, revised on that evidence, then edited elsewhere.
+    high, revised = "kyu_gipiwa_jiyeon_e85fddc9", "pinned_buffers"
+    with connect_blocking(wiki.mcp_url, wiki.token) as agent:
+
+        def told(lesson_id):
+            trust = agent.get(lesson_id, "trust")["lesson"]["trust"]
+            return [trust["claims"][name] for name in CLAIM_FIELDS], trust["warnings"]
+
+        def latest(lesson_id):
+            reply = agent.get(lesson_id, "citations")
+            known = {"lesson_id": lesson_id, "current_revision_id": reply["revision_id"]}
+            return reply["lesson"]["citations"][0] | known
+
+        assert told(high) == told(revised) == (["checked"] * 3, [])
+        assert told("old_note") == (["unchecked"] * 3, [])
+        first = agent.get(f"{wiki.wiki_url}/index.php?title=Lesson:{revised}&oldid=17", "context")
+        assert first["lesson"]["context"] == "One node, batch size 64."
+        history = agent.get(revised, "history")["lesson"]["history"]
+        actions = ["attach", "edit", "revise", "verify", "create"]
+        assert [each["action"] for each in history] == actions
+
+        agent.revise(latest(high), reusable_lesson="Never pin buffers.")
+        Wiki.admin(wiki).replace(high, "took half as long", "took twice as long")
+        assert told(high) == (
+            ["changed", "checked", "changed"],
+            ["unbacked", "changed_since_check"],
+        )
+
+        agent.verify(latest(revised), outcome="contradicts", claim_fields=CLAIM_FIELDS[:2])
+        agent.verify(latest(revised), verification_basis="metadata_only", outcome="inconclusive")
+        agent.verify(latest(revised), claim_fields=CLAIM_FIELDS[:1])
+        assert told(revised) == (["checked", "disputed", "unchecked"], ["contradicted"])
+
+        agent.link("old_note", "depends_on", revised)
+        assert told("old_note")[1] == ["rests_on_doubt"]
+        agent.link("old_note", "supersedes", high)
+        agent.link(high, "supersedes", "old_note")
+        assert "supersedes_cycle" in told(high)[1]
+
+        log = agent.attach("old_note", source_text="run 8\n")
+        agent.verify(log)
+        assert "source_changed" in told("old_note")[1]
 
 
 def test_a_later_format_is_refused(tmp_path):

@@ -16,7 +16,7 @@ from s3rm.admin.instance.installation import Installation
 from s3rm.admin.system.private_files import read_env, write_private
 from s3rm.environment import Environment
 
-FORMAT = 1
+FORMAT = 2
 
 _MANIFEST = "manifest.json"
 _LOCAL_SETTINGS = "LocalSettings.local.php"

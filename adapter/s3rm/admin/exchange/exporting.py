@@ -10,9 +10,9 @@ import yaml
 
 from s3rm.admin.exchange.formulas import guarded
 from s3rm.json_text import compact
-from s3rm.lesson_schema import CORE_FIELDS, FIELDS, Json
+from s3rm.lesson_schema import ADDED_FIELDS, CORE_FIELDS, FIELDS, Json
 
-_LISTS = [name for name, rule in FIELDS.items() if rule["type"] == "array"]
+_AS_JSON = ["trust", *(name for name, rule in FIELDS.items() if rule["type"] == "array")]
 _PROSE = [name for name in FIELDS if name in CORE_FIELDS and name not in ("title", "confidence")]
 _DUMPER = getattr(yaml, "CSafeDumper", yaml.SafeDumper)
 # What a Markdown viewer would not show as it was written.
@@ -28,7 +28,8 @@ def _compact(value: object) -> str:
 
 def _lossless(record: Json) -> Json:
     lesson = record["lesson"]
-    return {"id": lesson["id"], **lesson, "content_digest": record["content_digest"]}
+    derived = {name: record[name] for name in ("content_digest", "trust")}
+    return {"id": lesson["id"], **lesson, **derived}
 
 
 def _located(record: Json) -> Json:
@@ -44,13 +45,17 @@ def _ledger(events: Records, file: IO[str]) -> None:
 
 
 def _csv(records: Records, file: IO[str]) -> None:
-    names = list(dict.fromkeys(["id", *FIELDS, "content_digest", "revision_id", "page_url"]))
+    # What came later stands last, for readers that count columns.
+    first = [name for name in FIELDS if name != "id" and name not in ADDED_FIELDS]
+    names = ["id", *first, "content_digest", "revision_id", "page_url", "trust", *ADDED_FIELDS]
     # Without the mark, Excel garbles Korean.
     file.write("\ufeff")
     writer = csv.writer(file, quoting=csv.QUOTE_ALL)
     writer.writerow(names)
     for values in map(_located, records):
-        cells = (_compact(values[name]) if name in _LISTS else str(values[name]) for name in names)
+        cells = (
+            _compact(values[name]) if name in _AS_JSON else str(values[name]) for name in names
+        )
         writer.writerow(map(guarded, cells))
 
 

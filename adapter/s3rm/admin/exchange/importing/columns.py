@@ -37,7 +37,7 @@ NAMES = {
 }
 # What an export holds beyond those. They go by their own names alone.
 STORED = ("citations", "verifications", "relations", "record_origin", "reviewer", "review_state")
-DERIVED = ("content_digest", "revision_id", "page_url")
+DERIVED = ("content_digest", "revision_id", "page_url", "trust", "revision_basis")
 FIELDS = (*NAMES, *STORED)
 
 
@@ -93,6 +93,10 @@ class Columns:
         taken = {index for indexes in fields.values() for index in indexes}
         taken.update(named(options.ignored))
         taken.update(index for index, name in enumerate(names) if exported and name in DERIVED)
+        # Elsewhere it stays text, on which the IDs of earlier imports rest.
+        if exported and "topics" in names and names.index("topics") not in taken:
+            fields["topics"] = [names.index("topics")]
+            taken.update(fields["topics"])
         fitting = [(fit, index) for index, name in enumerate(names) if (fit := field_named(name))]
         for (field, _), index in sorted(fitting):
             if field not in fields and index not in taken:

@@ -110,6 +110,7 @@ class _Builder:
             "citations": self._citations(),
             "verifications": self._objects("verifications"),
             "relations": self._objects("relations"),
+            "topics": self._topics(),
             "id": self._own_id(),
         }
         # In the order of their names, so that moving a column makes no second Lesson.
@@ -145,6 +146,13 @@ class _Builder:
         if text:
             self._keep_as_text("id")
         return ""
+
+    def _topics(self) -> list[str]:
+        value = next(iter(self._row.raw("topics")), None)
+        if isinstance(value, str) and value.lstrip().startswith("["):
+            value = json_values.parse(value)
+        topics = value if isinstance(value, list) else as_text(value).split(",")
+        return list(filter(None, map(as_text, topics)))
 
     def _citations(self) -> list[Json]:
         citation = unless_placeholder(self._row.text("citation"))
