@@ -11,7 +11,7 @@ import pytest
 
 from s3rm import bundle
 from s3rm.admin.system import probes
-from support.mcp import connect_blocking, draft, ids
+from support.mcp import HTTP, connect_blocking, draft, ids
 from support.stack import clean_environment, free_ports, run_s3rm, wait_for
 
 
@@ -53,6 +53,18 @@ def test_a_second_start_keeps_data_and_secrets(new_stack):
         assert {found for page in pages for found in ids(page)} == examples
         assert agent.search("메모리 대역폭을")[0] == "numa_first_touch"
         assert "superseded" in agent.get("thp_always_helps", "title")["flags"]
+        for state, shown in {
+            "checked": ["gpu_allocator_fragmentation", "nccl_wrong_interface"],
+            "changed": ["fsync_group_commit", "gradient_bucket_size"],
+            "disputed": ["io_uring_polling_idle", "dataloader_more_workers"],
+        }.items():
+            for lesson_id in shown:
+                lesson = agent.get(lesson_id, "trust", "citations", "verifications")["lesson"]
+                assert state in lesson["trust"]["claims"].values()
+                assert "source_changed" not in lesson["trust"]["warnings"]
+                start, end = map(int, lesson["verifications"][0]["quote_lines"].split("-"))
+                lines = HTTP.get(lesson["citations"][0]["url"]).text.split("\n")[start - 1 : end]
+                assert "\n".join(lines).strip() == lesson["verifications"][0]["quote"]
     assert {target for (target,) in stack.sql("SELECT sr_to FROM s3rm_relation")} <= examples
     revisions = stack.sql("SELECT rev_id FROM revision")
 
