@@ -1,5 +1,6 @@
 """Drives the ten tools and people's edits, and compares each reply with the model."""
 
+import hashlib
 from datetime import timedelta
 
 import pytest
@@ -8,6 +9,7 @@ from hypothesis import strategies as st
 from hypothesis.stateful import (
     RuleBasedStateMachine,
     initialize,
+    invariant,
     precondition,
     rule,
     run_state_machine_as_test,
@@ -25,7 +27,11 @@ EVIDENCE_IDS = st.sampled_from(["e1", "e1", "e2", "e3"])
 TEXTS = st.sampled_from(["It held.", "지연이 | 줄었다 {{x}}", "a\n  [[b]] ~~~~ &amp;"])
 CONFIDENCES = st.sampled_from(["low", "medium", "high"])
 BASES = st.sampled_from(["full_text", "official_abstract", "partial_source"])
-RELATIONS = st.sampled_from(["analogous_to", "supersedes", "contradicts", "refines"])
+RELATIONS = st.sampled_from(["analogous_to", "supersedes", "contradicts", "refines", "depends_on"])
+# Receipts have the hash of the first.
+LOGS = st.sampled_from([None, None, "run 7", "run 7", "run 8"])
+PLAIN_CLAIMS = st.sampled_from(["interpretation", "reusable_lesson"])
+WORDINGS = st.sampled_from(["It held.", "It failed."])
 RECEIPTS = st.builds(
     mcp.receipt,
     verification_basis=BASES,
@@ -68,25 +74,43 @@ class Writing(RuleBasedStateMachine):
         lesson = self.model.lessons.get(lesson_id)
         return lesson.revision - stale if lesson else 1
 
-    @initialize(confidence=st.sampled_from(["low", "medium"]), receipt=st.none() | RECEIPTS)
-    def start_with_two(self, confidence, receipt):
-        self.create(0, "first", 0, confidence, receipt)
-        self.create(1, "first", 0, "medium", None)
+    def keeping(self, log, evidence):
+        """The evidence as it is sent and as it is stored, and the hash of its file."""
+        if log is None:
+            return evidence, evidence, None
+        file_hash = hashlib.sha256(log.encode()).hexdigest()
+        url = f"{self.person.url}/rest.php/s3rm/v1/sources/model-{file_hash[:12]}.log"
+        sent = evidence | {"source_text": log, "source_name": "model.log"}
+        return sent, evidence | {"url": url}, file_hash
 
-    @rule(slot=SLOTS, op=OPERATIONS, word=SLOTS, level=CONFIDENCES, receipt=st.none() | RECEIPTS)
-    def create(self, slot, op, word, level, receipt):
+    @initialize(level=st.sampled_from(["low", "medium"]), receipt=st.none() | RECEIPTS, log=LOGS)
+    def start_with_two(self, level, receipt, log):
+        self.create(0, "first", 0, level, receipt, log)
+        self.create(1, "first", 0, "medium", None, None)
+
+    @rule(
+        slot=SLOTS,
+        op=OPERATIONS,
+        word=SLOTS,
+        level=CONFIDENCES,
+        receipt=st.none() | RECEIPTS,
+        log=LOGS,
+    )
+    def create(self, slot, op, word, level, receipt, log):
         lesson_id = self.ids[slot]
         basis = receipt["verification_basis"] if receipt else "metadata_only"
-        evidence = mcp.evidence(evidence_id="e1", verification_basis=basis)
+        sent, evidence, file_hash = self.keeping(
+            log, mcp.evidence(evidence_id="e1", verification_basis=basis)
+        )
         draft = mcp.draft(
             operation_id=op,
             lesson_id=lesson_id,
             title=self.words[word],
             confidence=level,
-            initial_evidence=evidence | ({"verification": receipt} if receipt else {}),
+            initial_evidence=sent | ({"verification": receipt} if receipt else {}),
         )
         core = {name: draft[name] for name in CORE}
-        predict = lambda: self.model.create(lesson_id, dict(core), evidence, receipt)  # noqa: E731
+        predict = lambda: self.model.create(lesson_id, dict(core), evidence, receipt, file_hash)  # noqa: E731
         self.write(lesson_id, op, "create_lesson_draft", {"draft": draft}, predict)
 
     @rule(source=SLOTS, relation=RELATIONS, other=SLOTS, op=OPERATIONS)
@@ -97,16 +121,19 @@ class Writing(RuleBasedStateMachine):
             self.ids[source], op, "link_lessons", arguments, lambda: self.model.link(*link.values())
         )
 
-    @rule(slot=SLOTS, op=OPERATIONS, evidence_id=EVIDENCE_IDS, note=TEXTS)
-    def attach(self, slot, op, evidence_id, note):
-        lesson_id, evidence = self.ids[slot], mcp.evidence(evidence_id=evidence_id, note=note)
-        arguments = {"lesson_id": lesson_id, "evidence": evidence | {"operation_id": op}}
+    @rule(slot=SLOTS, op=OPERATIONS, evidence_id=EVIDENCE_IDS, note=TEXTS, log=LOGS)
+    def attach(self, slot, op, evidence_id, note, log):
+        lesson_id = self.ids[slot]
+        sent, evidence, file_hash = self.keeping(
+            log, mcp.evidence(evidence_id=evidence_id, note=note)
+        )
+        arguments = {"lesson_id": lesson_id, "evidence": sent | {"operation_id": op}}
         self.write(
             lesson_id,
             op,
             "attach_evidence",
             arguments,
-            lambda: self.model.attach(lesson_id, evidence),
+            lambda: self.model.attach(lesson_id, evidence, file_hash),
         )
 
     @rule(
@@ -154,6 +181,20 @@ class Writing(RuleBasedStateMachine):
             lambda: self.model.revise(lesson_id, revision, basis, changes),
         )
 
+    @rule(slot=st.integers(0, 1), receipts=st.lists(RECEIPTS, max_size=3), text=st.none() | TEXTS)
+    def verify_and_revise(self, slot, receipts, text):
+        """Sound requests, since few of the others get as far as a claim's state."""
+        for receipt in receipts:
+            self.verify(slot, mcp.word(), "e1", receipt, stale=False, wrong=False)
+        if text:
+            self.revise(slot, mcp.word(), ["e1"], {"observation": text}, stale=False)
+
+    @rule(relation=st.sampled_from(["depends_on", "supersedes"]), steps=st.integers(1, 3))
+    def link_in_a_ring(self, relation, steps):
+        ring = [self.ids.index(each) for each in self.model.lessons]
+        for source, target in list(zip(ring, ring[1:] + ring[:1], strict=True))[:steps]:
+            self.link(source, relation, target, mcp.word())
+
     @rule(which=st.integers(0, 99))
     def send_again(self, which):
         self.write(*self.sent[which % len(self.sent)])
@@ -170,17 +211,30 @@ class Editing(Writing):
         if "newrevid" in edit:
             self.model.store(lesson_id, lesson, edit["newrevid"])
 
-    @rule(slot=SLOTS, word=SLOTS, level=CONFIDENCES, undo=RARELY)
-    def person_edits(self, slot, word, level, undo):
+    @rule(
+        slot=SLOTS,
+        word=SLOTS,
+        level=CONFIDENCES,
+        claims=st.dictionaries(PLAIN_CLAIMS, WORDINGS),
+        undo=RARELY,
+    )
+    def person_edits(self, slot, word, level, claims, undo):
         lesson_id, lesson = self.existing(slot)
         before, text = self.model.copy_of(lesson_id), self.person.text(lesson_id)
-        for name, value in {"title": self.words[word], "confidence": level}.items():
+        for name, value in {"title": self.words[word], "confidence": level, **claims}.items():
             text = text.replace(f"|{name}={lesson.core[name]}\n", f"|{name}={value}\n")
             lesson.core[name] = value
         edit = self.person.save(lesson_id, text)
         self.saved(lesson_id, lesson, edit)
         if undo and "newrevid" in edit:
+            before.awaiting_revision = []
             self.saved(lesson_id, before, self.person.undo(lesson_id, edit["newrevid"]))
+
+    @rule(slot=st.integers(0, 1), claim=PLAIN_CLAIMS, undo=RARELY)
+    def person_rewrites_what_was_checked(self, slot, claim, undo):
+        lesson_id, _ = self.existing(slot)
+        self.verify(self.ids.index(lesson_id), mcp.word(), "e1", mcp.receipt(), False, False)
+        self.person_edits(slot, 0, "high", {claim: mcp.word()}, undo)
 
     @rule(slot=SLOTS, piece=EVIDENCE_IDS, note=st.none() | st.just("Corrected"))
     def person_corrects_or_removes_evidence(self, slot, piece, note):
@@ -217,6 +271,19 @@ class WritingAndReading(Editing):
                 assert item["revision_id"] == lesson.revision
                 assert set(item.get("flags", [])) == self.model.flags(item["id"])
         return items
+
+    @invariant()
+    def readers_are_told_the_truth(self):
+        for lesson_id, lesson in self.model.lessons.items():
+            served = self.agent.get(lesson_id, "trust", "citations")["lesson"]
+            trust, expected = served["trust"], self.model.trust(lesson_id)
+            trust |= {name: sorted(trust[name]) for name in ("warnings", "because")}
+            assert trust == expected, f"expected the trust {expected}: {trust}"
+            verdicts = [each["verdict"] for each in served["citations"]]
+            assert verdicts == list(map(lesson.verdict, lesson.evidence))
+            done.update(
+                f"readings of {each}" for each in {*trust["claims"].values(), *trust["warnings"]}
+            )
 
     @rule(slot=SLOTS)
     def get(self, slot):

@@ -11,6 +11,8 @@ CORE = [
     *("title", "question", "attempt", "context", "applicability", "evidence", "confidence"),
 ]
 EVIDENCE_MEMBERS = ["evidence_id", "citation", "kind", "verification_basis", "url", "note"]
+FULLEST_LAST = ["metadata_only", "partial_source", "official_abstract", "full_text"]
+FLAGS = {"superseded", "contradicted", "unbacked"}
 
 
 class RefusedError(Exception):
@@ -23,6 +25,10 @@ def digest(values, members):
     return hashlib.sha256(text.encode()).hexdigest()
 
 
+def is_backing(receipt):
+    return receipt["outcome"] == "supports" and receipt["verification_basis"] in FULLEST_LAST[2:]
+
+
 @dataclass
 class Lesson:
     core: dict
@@ -32,6 +38,13 @@ class Lesson:
     revision: int = 0
     # Tells a Lesson from an earlier, deleted one of the same ID.
     first_revision: int = 0
+    # The hash of the kept file, by evidence ID.
+    files: dict = field(default_factory=dict)
+    # For each receipt: the core fields as it read them, and as it vouches for them.
+    read: list = field(default_factory=list)
+    vouched: list = field(default_factory=list)
+    # The receipts that a revision may still carry over. No run lasts the hour that this allows.
+    awaiting_revision: list = field(default_factory=list)
 
     def evidence_digest(self, evidence_id):
         return digest(self.evidence[evidence_id], EVIDENCE_MEMBERS)
@@ -39,23 +52,83 @@ class Lesson:
     def last_receipt(self, evidence_id):
         return next((r for r in reversed(self.receipts) if r["evidence_id"] == evidence_id), {})
 
-    def verdict(self, evidence_id):
+    def current_outcome(self, evidence_id):
         receipt = self.last_receipt(evidence_id)
         current = receipt.get("evidence_digest") == self.evidence_digest(evidence_id)
-        return receipt["outcome"] if current else "unverified"
+        return receipt["outcome"] if current else None
 
     def backed(self, evidence_ids):
         return {
             claim
             for each in evidence_ids
-            if self.verdict(each) == "supports"
-            and self.last_receipt(each)["verification_basis"] in ("full_text", "official_abstract")
+            if self.current_outcome(each) and is_backing(self.last_receipt(each))
             for claim in self.last_receipt(each)["claim_fields"]
         }
 
     def add_receipt(self, evidence_id, receipt):
         stamp = {"evidence_id": evidence_id, "evidence_digest": self.evidence_digest(evidence_id)}
         self.receipts.append(receipt | stamp)
+        self.read.append(dict(self.core))
+        self.vouched.append(dict(self.core))
+
+    def add_evidence(self, evidence, file_hash):
+        self.evidence[evidence["evidence_id"]] = evidence
+        self.files[evidence["evidence_id"]] = file_hash
+
+    def numbers(self, evidence_id, claim=None):
+        """Of its receipts, oldest first; given a claim, of those that name it."""
+        return [
+            number
+            for number, receipt in enumerate(self.receipts)
+            if receipt["evidence_id"] == evidence_id and claim in (None, *receipt["claim_fields"])
+        ]
+
+    def has_other_file(self, receipt):
+        return self.files[receipt["evidence_id"]] not in (None, receipt["source_sha256"])
+
+    def verdict(self, evidence_id):
+        outcome = self.current_outcome(evidence_id)
+        if outcome == "supports":
+            last = self.numbers(evidence_id)[-1]
+            named = self.receipts[last]["claim_fields"]
+            all_changed = all(self.vouched[last][name] != self.core[name] for name in named)
+            if all_changed or self.has_other_file(self.receipts[last]):
+                return "unverified"
+        return outcome or "unverified"
+
+    def disputes(self, evidence_id, claim):
+        numbers = self.numbers(evidence_id, claim)
+        depth = {n: FULLEST_LAST.index(self.receipts[n]["verification_basis"]) for n in numbers}
+        return any(
+            self.receipts[number]["outcome"] == "contradicts"
+            and self.read[number][claim] == self.core[claim]
+            and not any(later > number and depth[later] >= depth[number] for later in numbers)
+            for number in numbers
+        )
+
+    def checks(self, evidence_id, claim):
+        numbers = self.numbers(evidence_id, claim)
+        if not numbers or self.current_outcome(evidence_id) != "supports":
+            return False
+        receipt = self.receipts[numbers[-1]]
+        return (
+            is_backing(receipt)
+            and receipt["evidence_digest"] == self.evidence_digest(evidence_id)
+            and self.vouched[numbers[-1]][claim] == self.core[claim]
+            and not self.has_other_file(receipt)
+        )
+
+    def state(self, claim):
+        if any(self.disputes(each, claim) for each in self.evidence):
+            return "disputed"
+        if any(self.checks(each, claim) for each in self.evidence):
+            return "checked"
+        once_checked = {
+            texts[claim]
+            for receipt, texts in zip(self.receipts, self.vouched, strict=True)
+            if is_backing(receipt) and claim in receipt["claim_fields"]
+        }
+        return "changed" if once_checked and self.core[claim] not in once_checked else "unchecked"
 
 
 class Memory:
@@ -75,6 +148,8 @@ class Memory:
     def store(self, lesson_id, lesson, revision):
         assert all(revision > each.revision for each in self.lessons.values())
         lesson.revision, lesson.first_revision = revision, lesson.first_revision or revision
+        if lesson.core != self.lessons.get(lesson_id, lesson).core:
+            lesson.awaiting_revision = []
         self.lessons[lesson_id] = lesson
 
     def replayed_revision(self, lesson_id, operation_id, request):
@@ -87,10 +162,11 @@ class Memory:
             raise RefusedError("not_found")
         return revision
 
-    def create(self, lesson_id, core, evidence, receipt):
+    def create(self, lesson_id, core, evidence, receipt, file_hash):
         if lesson_id in self.lessons:
             raise RefusedError("already_exists")
-        lesson = Lesson(core, {evidence["evidence_id"]: evidence})
+        lesson = Lesson(core)
+        lesson.add_evidence(evidence, file_hash)
         if receipt:
             lesson.add_receipt(evidence["evidence_id"], receipt)
         if core["confidence"] == "high" and set(CLAIMS) - lesson.backed(lesson.evidence):
@@ -107,11 +183,11 @@ class Memory:
         lesson.relations.append((relation, target))
         return lesson
 
-    def attach(self, lesson_id, evidence):
+    def attach(self, lesson_id, evidence, file_hash):
         lesson = self.copy_of(lesson_id)
         if evidence["evidence_id"] in lesson.evidence:
             raise RefusedError("evidence_conflict")
-        lesson.evidence[evidence["evidence_id"]] = evidence
+        lesson.add_evidence(evidence, file_hash)
         return lesson
 
     def verify(self, lesson_id, revision, evidence_id, evidence_digest, receipt):
@@ -120,6 +196,7 @@ class Memory:
             raise RefusedError("not_found")
         if evidence_digest != lesson.evidence_digest(evidence_id):
             raise RefusedError("evidence_conflict")
+        lesson.awaiting_revision.append(len(lesson.receipts))
         lesson.add_receipt(evidence_id, receipt)
         return lesson
 
@@ -134,6 +211,9 @@ class Memory:
         needed = set(CLAIMS) if raised else set(CLAIMS) & changed
         if confidence != "low" and needed - lesson.backed(basis):
             raise RefusedError("insufficient_evidence")
+        for number in lesson.awaiting_revision:
+            if lesson.receipts[number]["evidence_id"] in basis:
+                lesson.vouched[number] = dict(lesson.core)
         return lesson
 
     def is_linked(self, source, relation, target):
@@ -157,14 +237,51 @@ class Memory:
             + [(*link, "incoming") for link in incoming - mutual]
         )
 
-    def flags(self, lesson_id):
+    def reached(self, lesson_id, relation):
+        found, waiting = set(), {lesson_id}
+        while waiting:
+            links = (link for each in waiting for link in self.lessons[each].relations)
+            waiting = {to for name, to in links if name == relation and to in self.lessons} - found
+            found |= waiting
+        return found
+
+    def doubts_about(self, lesson_id):
         lesson = self.lessons[lesson_id]
         incoming = {relation for _, relation in self.incoming_to(lesson_id)}
         outcomes = {lesson.last_receipt(each).get("outcome") for each in lesson.evidence}
-        applies = {
+        disputed = "disputed" in map(lesson.state, CLAIMS)
+        return {
             "superseded": "supersedes" in incoming,
-            "contradicted": "contradicts" in incoming | outcomes,
-            "unbacked": lesson.core["confidence"] == "high"
-            and set(CLAIMS) - lesson.backed(lesson.evidence),
+            "contradicted": "contradicts" in incoming | outcomes or disputed,
         }
-        return {flag for flag in applies if applies[flag]}
+
+    def trust(self, lesson_id):
+        """With both lists sorted."""
+        lesson = self.lessons[lesson_id]
+        claims = {claim: lesson.state(claim) for claim in CLAIMS}
+        states = set(claims.values())
+        doubted = {
+            other
+            for other in self.reached(lesson_id, "depends_on") - {lesson_id}
+            if any(self.doubts_about(other).values())
+        }
+        applies = self.doubts_about(lesson_id) | {
+            "unbacked": lesson.core["confidence"] == "high" and states != {"checked"},
+            "changed_since_check": "changed" in states,
+            "source_changed": any(
+                lesson.current_outcome(each) and lesson.has_other_file(lesson.last_receipt(each))
+                for each in lesson.evidence
+            ),
+            "rests_on_doubt": doubted,
+            "supersedes_cycle": lesson_id in self.reached(lesson_id, "supersedes"),
+        }
+        opposed = {
+            source
+            for source, relation in self.incoming_to(lesson_id)
+            if relation in ("supersedes", "contradicts")
+        }
+        warnings = sorted(name for name in applies if applies[name])
+        return {"claims": claims, "warnings": warnings, "because": sorted(opposed | doubted)}
+
+    def flags(self, lesson_id):
+        return FLAGS.intersection(self.trust(lesson_id)["warnings"])

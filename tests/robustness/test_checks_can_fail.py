@@ -30,6 +30,13 @@ BREAKAGES = {
         run_model,
         "expected replayed|expected operation_conflict",
     ),
+    "claim states": (
+        "extension/src/Model/Claims.php",
+        "Verdicts::backs( $receipt ) && $this->isAbout( $receipt, $field )",
+        "Verdicts::backs( $receipt )",
+        run_model,
+        "AssertionError: expected the trust",
+    ),
     "freshness": (
         "adapter/s3rm/mirror/follower.py",
         "if not await self.is_current(self._patience):",

@@ -101,6 +101,53 @@ def test_killed_processes_and_expired_sessions_lose_nothing(new_stack):
             writers.make_progress()
 
 
+# The hook at which the wiki is killed, and whether the file is on disk and the write committed.
+STEPS_OF_KEEPING = {
+    "MultiContentSave": (False, False),
+    "RevisionRecordInserted": (False, False),
+    "APIAfterExecute": (True, False),
+    "FileUpload": (True, True),
+}
+HALT_AT_HOOK = """<?php
+if ( ( $_POST['action'] ?? '' ) === 's3rm-write' && is_file( __DIR__ . '/halt' ) ) {
+    $wgHooks[file_get_contents( __DIR__ . '/halt' )][] = static function () {
+        unlink( __DIR__ . '/halt' );
+        sleep( 600 );
+    };
+}
+"""
+
+
+def test_a_create_that_is_killed_at_any_step_leaves_one_lesson_and_one_file(new_stack):
+    stack = new_stack(started=False)
+    stack.data_dir.mkdir()
+    (stack.data_dir / "LocalSettings.local.php").write_text(HALT_AT_HOOK)
+    wiki, halt = Wiki(stack.start().wiki_url), stack.data_dir / "halt"
+    for hook, (is_on_disk, is_committed) in STEPS_OF_KEEPING.items():
+        name, log = mcp.word(), f"start\r\nkilled at {hook}\n"
+        piece = mcp.evidence(source_text=log, source_name=f"{name}.log")
+        piece["verification"] = mcp.receipt(source_sha256=None, quote=hook)
+        arguments = {"draft": mcp.draft(lesson_id=None, title=name, initial_evidence=piece)}
+        halt.write_text(hook)
+        with ThreadPoolExecutor(1) as pool:
+            first = pool.submit(send, stack, "create_lesson_draft", arguments)
+            wait_for(lambda: not halt.exists(), hook)
+            kill(stack, "router.php")
+            assert first.result() is None
+        assert any(stack.data_dir.glob(f"uploads/**/*{name}*")) == is_on_disk, hook
+        done["injected faults"] += 1
+
+        reply = insist(stack, "create_lesson_draft", arguments)
+        assert reply["status"] == ("replayed" if is_committed else "applied"), hook
+        [record] = [each for each in wiki.changes()[1].values() if name in each["id"]]
+        assert record["trust"]["claims"] == dict.fromkeys(mcp.CLAIM_FIELDS, "checked")
+        assert len(wiki.history(record["id"])) == 1
+        [file] = stack.data_dir.glob(f"uploads/**/*{name}*")
+        served = wiki.http.get(record["lesson"]["citations"][0]["url"]).content
+        assert file.read_bytes() == served == log.encode()
+    assert_whole(stack)
+
+
 def test_a_killed_database_loses_nothing(new_lab, mariadb):
     with while_writing(new_lab()) as writers:
         for _ in range(effort(1, 5)):

@@ -166,10 +166,9 @@ async def test_history_tells_what_changed_and_nothing_that_was_hidden(stack, age
     earlier = await agent.get(lesson_id, "history", revision_id=hidden)
     assert earlier["lesson"]["history"] == history[1:]
 
-    stack.maintenance("createAndPromote", "--force", "--custom-groups=suppress", stack.admin_user)
-    Wiki.admin(stack).act(
-        "revisiondelete", type="revision", ids=hidden, hide="content|comment|user"
-    )
+    hider = Wiki.new_person(stack)
+    stack.maintenance("createAndPromote", "--force", "--custom-groups=suppress", hider.name)
+    hider.act("revisiondelete", type="revision", ids=hidden, hide="content|comment|user")
     after = (await agent.get(lesson_id, "history"))["lesson"]["history"]
     assert after[1] == history[1] | {"actor": "", "action": "edit", "reason": "", "changed": []}
     error = await agent.error("get_lesson", lesson_id=lesson_id, revision_id=hidden)
