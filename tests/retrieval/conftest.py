@@ -1,10 +1,17 @@
+from functools import cache
+
 import pytest
 
 from support.embedding import Endpoint, small_encoder
 
 
+@cache
+def encode(text):
+    return small_encoder().encode(text)
+
+
 @pytest.fixture
 def endpoint():
-    server = Endpoint(small_encoder().encode)
+    server = Endpoint(encode)
     yield server
     server.stop()

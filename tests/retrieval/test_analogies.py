@@ -89,3 +89,9 @@ async def test_similar_uses_meaning_when_the_vector_arrives_in_time(endpoint):
         retrieval.apply([{**draft, "id": "new"}], [])
         await eventually(lambda: retrieval.health()["pending"] == 0)
     assert endpoint.texts.count(draft["reusable_lesson"]) == 1
+
+
+async def test_shared_terms_hold_no_filler():
+    text = "Many requests per second, two at 50 or 3.5, often stall instead. 다시 많이 멈춘다"
+    [hit] = await analogies(indexed(lesson("a", text), lesson("b", text)), lesson("a", text))
+    assert set(hit.shared_terms) == {"requests", "stall", "멈춘다"}

@@ -2,6 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from s3rm.retrieval.embedding.settings import EmbeddingSettings
 from s3rm.retrieval.facets import FACETS, passages
 from support.embedding import SMALL_MODEL, small_encoder
 from support.retrieval import ENGLISH, HYBRID, found, indexed, lesson, reaches, running
@@ -62,8 +63,11 @@ def test_passages_lose_no_text(text):
     assert "".join("".join(passages(text, 32)).split()) == "".join(text.split())
 
 
-async def test_only_facet_fields_and_the_query_reach_the_provider(endpoint):
-    embedded = [name for names in FACETS.values() for name in names]
+@pytest.mark.parametrize("inside", [True, False])
+async def test_only_facet_fields_and_the_query_reach_the_provider(endpoint, monkeypatch, inside):
+    """Inside the lab, the title does too."""
+    monkeypatch.setattr(EmbeddingSettings, "inside_lab", inside)
+    embedded = [name for names in FACETS.values() for name in names] + ["title"] * inside
     fields = {name: f"{name}text" for name in (*embedded, "title", "evidence", "author")}
     whole = {"id": "whole", **fields, "citations": [{"citation": "citationtext"}]}
     async with running(endpoint.settings, [whole]) as retrieval:
@@ -77,7 +81,7 @@ async def test_an_edit_embeds_only_its_facet_and_is_found_by_words_meanwhile(end
     async with running(endpoint.settings) as retrieval:
         before = await retrieval.search(PARAPHRASE, mode=HYBRID)
         endpoint.texts.clear()
-        retrieval.apply([{**original, "title": "Renamed", "observation": PUPPY}], [])
+        retrieval.apply([{**original, "evidence": "Reworded", "observation": PUPPY}], [])
         assert retrieval.health()["status"] == "stale"
         await reaches(retrieval, "ready")
         assert endpoint.texts == [PUPPY]
@@ -96,7 +100,7 @@ async def test_a_lesson_without_vectors_is_found_by_its_words(endpoint):
     retrieval = indexed(*ENGLISH.values(), **endpoint.settings)
     async with retrieval.running():
         await reaches(retrieval, "ready")
-        retrieval.apply([{"id": "bare", "title": "The radio gateway firmware"}], [])
+        retrieval.apply([{"id": "bare", "evidence": "The radio gateway firmware"}], [])
         ranking = await retrieval.search("radio gateway firmware", mode=HYBRID)
     [hit] = [hit for hit in ranking.hits[:2] if hit.id == "bare"]
     assert (hit.basis, hit.matched_facets) == ("lexical_overlap", ())
@@ -143,3 +147,16 @@ async def test_an_empty_wiki_and_a_lesson_without_facets_are_no_error(endpoint):
         retrieval.apply([bare, {**bare, "id": "twin"}], [])
         assert await found(retrieval, "title", HYBRID) == ["bare", "twin"]
         assert [hit.id for hit in (await retrieval.analogies(bare, mode=HYBRID)).hits] == ["twin"]
+
+
+async def test_a_field_of_one_word_attracts_no_query(endpoint):
+    terse = lesson("terse", DOG_CARE, attempt="Measured.")
+    async with running(endpoint.settings, [terse, *ENGLISH.values()]) as retrieval:
+        for query in ("how to quantify latency", "benchmark methodology", "weighing scales"):
+            assert "terse" not in await found(retrieval, query, HYBRID)
+
+
+async def test_a_title_is_found_by_its_meaning(endpoint):
+    titled = lesson("titled", "Twice a day is enough.", title="How often to walk a puppy")
+    async with running(endpoint.settings, [titled, *ENGLISH.values()]) as retrieval:
+        assert await found(retrieval, "exercise for dogs", HYBRID) == ["titled"]

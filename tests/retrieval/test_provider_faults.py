@@ -97,12 +97,12 @@ async def test_building_shows_progress_in_batches_and_blocks_nothing(endpoint):
     async with retrieval.running():
         await eventually(lambda: endpoint.requests)
         health = retrieval.health()
-        assert (health["status"], health["embedded"], health["pending"]) == ("building", 0, 18)
+        assert (health["status"], health["embedded"], health["pending"]) == ("building", 0, 27)
         assert await found(retrieval, QUERY)
         endpoint.open.set()
         await reaches(retrieval, "ready")
-    assert (retrieval.health()["embedded"], retrieval.health()["pending"]) == (18, 0)
-    assert [len(request["input"]) for request in endpoint.requests] == [4, 4, 4, 4, 2]
+    assert (retrieval.health()["embedded"], retrieval.health()["pending"]) == (27, 0)
+    assert [len(request["input"]) for request in endpoint.requests] == [4] * 6 + [3]
 
 
 async def test_an_edit_during_embedding_discards_the_old_vector(endpoint):
@@ -123,7 +123,7 @@ async def test_one_refused_text_spares_the_others_and_is_retried(endpoint):
     lessons = [*ENGLISH.values(), lesson("bad", "poison")]
     async with running(endpoint.settings, lessons, until="degraded") as retrieval:
         await eventually(lambda: retrieval.health()["pending"] == 0)
-        assert (retrieval.health()["embedded"], retrieval.health()["failed"]) == (18, 1)
+        assert (retrieval.health()["embedded"], retrieval.health()["failed"]) == (27, 1)
         assert (await retrieval.search(QUERY, mode=HYBRID)).effective_mode == HYBRID
         endpoint.fault = None
         await reaches(retrieval, "ready")

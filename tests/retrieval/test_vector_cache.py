@@ -26,14 +26,14 @@ async def embedded_on_start(endpoint, settings, lessons=None):
 
 async def test_a_restart_embeds_only_what_changed(endpoint, settings):
     count, first = await embedded_on_start(endpoint, settings)
-    assert count == 18
+    assert count == 27
     assert await embedded_on_start(endpoint, settings) == (0, first)
     edited = {**ENGLISH, "gpu_leak": {**ENGLISH["gpu_leak"], "observation": "Other words"}}
     assert (await embedded_on_start(endpoint, settings, edited.values()))[0] == 1
     count, other = await embedded_on_start(
         endpoint, {**settings, "S3RM_EMBEDDING_MODEL_REVISION": "2"}
     )
-    assert count == 18
+    assert count == 27
     assert other.retrieval_generation != first.retrieval_generation
 
 
@@ -59,9 +59,9 @@ async def test_damage_only_costs_embedding_again(endpoint, settings, file):
     _, first = await embedded_on_start(endpoint, settings)
     with closing(sqlite3.connect(file)) as db, db:
         db.execute("UPDATE facets SET vectors = zeroblob(1536) WHERE lesson = 'gpu_leak'")
-    assert await embedded_on_start(endpoint, settings) == (2, first)
+    assert await embedded_on_start(endpoint, settings) == (3, first)
     file.write_bytes(b"not a database" * 100)
-    assert await embedded_on_start(endpoint, settings) == (18, first)
+    assert await embedded_on_start(endpoint, settings) == (27, first)
     assert await embedded_on_start(endpoint, settings) == (0, first)
     blocked = {**settings, "S3RM_STATE_DIR": str(file)}
-    assert await embedded_on_start(endpoint, blocked) == (18, first)
+    assert await embedded_on_start(endpoint, blocked) == (27, first)

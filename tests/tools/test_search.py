@@ -2,7 +2,7 @@ import unicodedata
 
 import pytest
 
-from support.mcp import HTTP, evidence, ids, word
+from support.mcp import HTTP, connect_blocking, evidence, ids, word
 
 pytestmark = pytest.mark.anyio
 
@@ -147,3 +147,66 @@ async def test_the_wiki_gets_the_ranking_that_agents_get(agent, stack, shelf):
     similar = candidates(similar_to={"title": "NCCL에서 집합 통신이 멈췄다"}, limit=3)
     assert ids(similar.json())[0] == shelf[0]["nccl"]
     assert candidates(limit="many").status_code == 400
+
+
+async def test_a_symptom_gets_what_it_takes_to_act(agent, load):
+    error = f"{word()} failed: lease of {word()} expired during {word()}"
+    [known] = load({"observation": f"The log said: {error}", "applicability": "Leases."})
+    paste = "step 1 of 9000\n" * 9000 + error
+    page = await agent.call("search_lessons", symptom=paste, fields=["title"])
+    item = page["items"][0]
+    assert (item["id"], item["match"], item["applicability"]) == (known, "strong", "Leases.")
+    assert item["url"] == (await agent.call("get_lesson", lesson_id=known))["url"]
+    assert item["trust"]["claims"]["observation"] == "unchecked"
+    assert (page["effective_mode"], page["semantic_status"]) == ("legacy", "disabled")
+    by_words = await agent.call("search_lessons", symptom=paste, retrieval_mode="legacy")
+    assert "effective_mode" not in by_words
+    assert ids(await agent.call("search_lessons", symptom=" ")) == []
+    assert "symptom" in (await agent.error("search_lessons", query="a", symptom="b"))["message"]
+
+
+async def test_topics_filter_and_explain_an_analogy(agent, load):
+    project, author = word(), word()
+    source, far, other = load(
+        {"topics": [f"{project} one", "convoy effect"], "author": author},
+        {"topics": ["선두차단"], "author": author},
+        {"topics": [f"{project.upper()}-ONE"], "author": author},
+    )
+    for topic, expected in ((f"{project}one", {source, other}), ("HOL blocking", {source, far})):
+        assert set(await agent.search(filters={"topics": [topic], "authors": [author]})) == expected
+    page = await agent.call("find_analogies", lesson_id=source, filters={"authors": [author]})
+    best = page["items"][0]
+    assert (best["id"], best["shared_terms"][0]) == (far, "head-of-line blocking")
+    assert "head-of-line blocking" in best["note"]
+
+
+def test_the_operator_chooses_the_default_mode(stack):
+    with (
+        stack.adapter(S3RM_MCP_DEFAULT_RETRIEVAL_MODE="hybrid_v1") as adapter,
+        connect_blocking(adapter.mcp_url, stack.token) as agent,
+    ):
+        assert "semantic_status" in agent.call("search_lessons", query="a")
+        chosen = agent.call("search_lessons", query="a", retrieval_mode="legacy")
+        assert "semantic_status" not in chosen
+
+
+async def test_the_wiki_gets_totals_corrections_analogies_and_topics(agent, stack, load):
+    def ask(route="candidates", **request):
+        return HTTP.post(f"{stack.internal_url}/{route}", json=request).json()
+
+    mark = "".join(filter(str.isalpha, word()))[:12] + "walrus"
+    topics = {"topics": ["convoy effect"]}
+    *low, medium = load(*[{"title": mark, **topics}] * 3, {"context": mark, "confidence": "medium"})
+    await agent.search(mark)
+    page = ask(query=mark, by_meaning=True, limit=1, offset=3)
+    assert (ids(page), page["total"], page["by_meaning"]) == ([medium], 4, False)
+    assert ids(ask(query=mark, limit=1, filters={"confidences": ["medium"]})) == [medium]
+    assert ids(ask(query=mark, ids=[low[1], medium], filters=topics)) == [low[1]]
+    assert ask(query=mark, ids=[])["total"] == 0
+    assert ask(query=mark.replace("walrus", "wlarus"))["corrected"] == mark
+    assert ask(query=f"step 1\n{mark}")["items"][0]["match"] == "weak"
+    [item] = ask(analogies_of=low[0], ids=[low[1]])["items"]
+    assert (item["mechanism"]["name"]["ko"], item["mechanism"]["stated"]) == ("선두 차단", True)
+    assert ask(analogies_of="never_seen")["items"] == []
+    [item] = ask("topics", draft={"title": "HOL blocking"}, limit=1)["items"]
+    assert item["topic"] == item["mechanism"]["name"]["en"] == "head-of-line blocking"

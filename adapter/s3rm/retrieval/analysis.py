@@ -13,21 +13,26 @@ from itertools import chain
 
 import Stemmer  # type: ignore[import-not-found]
 
+from s3rm.retrieval.hangul import Verb, as_verb
 from s3rm.retrieval.vocabulary import ENGLISH_STOP_WORDS, KOREAN_STOP_WORDS, KOREAN_SUFFIX_PATTERN
 from s3rm.unicode import composed
 
 _SYLLABLES = "가-힣\u3040-\u30ff\u4e00-\u9fff"
 _PART = rf"[^\W_{_SYLLABLES}]+"
 _WORD = re.compile(rf"[{_SYLLABLES}]+|{_PART}(?:(?:[-.']|_+|::){_PART})*(?:(?:\+\+|#)(?![a-z\d]))?")
-_PARTS = re.compile(_PART)
+_PARTS = re.compile(rf"{_PART}(?:(?<=\d)\.(?=\d){_PART})*")
+_VERSION = re.compile(r"\d+(?:\.\d+)+")
 _SYLLABLE = re.compile(f"[{_SYLLABLES}]")
 _LETTER = re.compile("[A-Za-z]")
-_IDENTIFIER = re.compile(r"[^\W\d].*\d|.*(?:_|::|\+\+|#)|0x|(?=.*[a-f])[\da-f]{7,}$")
-_CASE_CHANGE = re.compile(r"(?<=[a-z]{2})(?=[A-Z][a-z])")
+_IDENTIFIER = re.compile(r"[^\W\d].*\d|.*(?:_|::|\+\+|#)|0x|\d+\.\d+\.\d|(?=.*[a-f])[\da-f]{7,}$")
+_CASE_CHANGE = re.compile(r"(?<=[a-z]{2})(?=[A-Z][A-Za-z])|(?<=[A-Z\d]{2})(?=[A-Z][a-z]{2})")
+_WRITTEN = re.compile(r"\d+\.[\d.]*\d|[a-z\d]{3,64}(?!\.\d)")
+_WRITTEN_HUMP = re.compile(r"[A-Z][a-z]{3,30}")
 _CONTRACTION = re.compile(r"'(?:s|re|ve|ll|d|m)$")
 _SUFFIX = re.compile(f"(?<=..)(?:{KOREAN_SUFFIX_PATTERN})$")
 _SHORT_NOUN = re.compile(f".(?:{KOREAN_SUFFIX_PATTERN})?")
 _LONGEST_TERM = 80
+_LONGEST_KOREAN_WORD = 12
 # Longer tokens seldom recur, and each syllable of one would keep a term alive.
 _LONGEST_CACHED_ASCII, _LONGEST_CACHED = 24, 8
 _ACCENTS = re.compile("(?<=[a-z])[\u0300-\u036f]+")
@@ -55,6 +60,15 @@ def terms_of_text(text: str) -> Iterator[str]:
         for line in text.split("\n")
         for token in normalise(line).split()
     )
+
+
+def is_verb_term(term: str) -> bool:
+    return term.startswith("~")
+
+
+def written_words(text: str) -> set[str]:
+    """The Latin words and the versions of a text as it spells them, for completing and guessing."""
+    return {*_WRITTEN.findall(text.lower()), *map(str.lower, _WRITTEN_HUMP.findall(text))}
 
 
 def is_korean(word: str) -> bool:
@@ -86,10 +100,35 @@ def terms_of_word(word: str) -> list[str]:
     if is_korean(word):
         return [word[0], *(word[i : i + 2] for i in range(len(word) - 1))]
     word = _CONTRACTION.sub("", word)[:_LONGEST_TERM]
-    parts = _PARTS.findall(word)
-    if parts == [word]:
+    if word.isalpha():
         return [_stem(word)]
-    return [word, *map(_stem, parts)]
+    parts = [*_PARTS.findall(word), *_VERSION.findall(word)]
+    return list(dict.fromkeys([word, *map(_stem, parts)]))
+
+
+def whole_word(korean: str) -> str:
+    """The term that tells 서울 and 서울에서 from 서울대."""
+    base = base_form(korean)
+    return f"={base[0] if _SHORT_NOUN.fullmatch(base) else base}"
+
+
+def other_verb_forms(korean: str) -> list[str]:
+    """The terms of the word's other forms. Two words that may both be nouns never match."""
+    verb = _verb(korean)
+    if verb is None:
+        return []
+    return [f"~{verb.stem}", f"~?{verb.stem}"] if verb.certain else [f"~{verb.stem}"]
+
+
+def humps(token: str) -> list[str]:
+    """The words of a token, with those in camelCase taken apart."""
+    return words(_CASE_CHANGE.sub(" ", token))
+
+
+def subject(query: str) -> list[str]:
+    """The query's distinct words, without stop words unless it has no others."""
+    distinct = list(dict.fromkeys(words(query)))
+    return [word for word in distinct if not is_stop_word(word)] or distinct
 
 
 def distinct_terms(words: Iterable[str]) -> set[str]:
@@ -104,11 +143,21 @@ def telling_terms(words: Collection[str]) -> set[str]:
 
 def _terms_of_token(token: str) -> tuple[str, ...]:
     found = words(token)
-    humps = _CASE_CHANGE.sub(" ", token)
-    if humps != token:
-        known = set(found)
-        found += [word for word in words(humps) if word not in known]
-    return tuple(chain.from_iterable(map(terms_of_word, found)))
+    terms = list(chain.from_iterable(map(terms_of_word, found)))
+    if _CASE_CHANGE.search(token):
+        terms += sorted(distinct_terms(humps(token)).difference(terms))
+    for word in found:
+        if is_korean(word) and len(word) <= _LONGEST_KOREAN_WORD:
+            terms.append(whole_word(word))
+            if verb := _verb(word):
+                terms.append(f"~{verb.stem}" if verb.certain else f"~?{verb.stem}")
+    return tuple(terms)
+
+
+def _verb(korean: str) -> Verb | None:
+    """None also for a noun with 하다 or a particle, whose base form does the job."""
+    base = base_form(korean)
+    return as_verb(korean) if korean.removeprefix(base) in ("", "는", "은") else None
 
 
 _cached_terms = lru_cache(maxsize=30_000)(_terms_of_token)

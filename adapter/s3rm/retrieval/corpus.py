@@ -5,23 +5,31 @@ until it merges, so two adapters with different pasts would rank differently and
 """
 
 import math
+import re
 from array import array
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping
+from functools import lru_cache
+from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from s3rm.lesson_schema import CORE_FIELDS, FIELDS
-from s3rm.retrieval.analysis import terms_of_text
+from s3rm.retrieval.analysis import base_form, terms_of_text, written_words
 from s3rm.retrieval.postings import COUNT_BITS, HIGHEST_COUNT, PostingLists, PostingTable
 from s3rm.retrieval.results import Mask, Scores
+from s3rm.retrieval.topics import Catalogue, folded
 
 _TEXT_FIELDS = [name for name in CORE_FIELDS if "enum" not in FIELDS[name]]
 _SATURATION = 1.5
 _LENGTH_EFFECT = 0.75
 _LONG_LESSON_CHARACTERS = 16_000
+_MOST_CHARACTERS_TO_COMPLETE = 80_000
+_SHORTEST_BEGINNING = 3
+_MOST_WORDS_A_NAME = 6
+_SOURCE_DECORATION = re.compile(r"^(?:https?://(?:www\.)?|sha-?256:\s*)|/?(?:#.*)?$")
 
 
 class Document(NamedTuple):
@@ -30,32 +38,51 @@ class Document(NamedTuple):
     id: str
     fields: Mapping[str, str]
     citations: str
+    """Also the notes of its relations."""
+    topics: tuple[str, ...] = ()
+    sources: tuple[str, ...] = ()
+    """The URL and the SHA-256 of each source."""
 
     @classmethod
     def of(cls, lesson: Mapping[str, Any]) -> "Document":
-        cited = (
-            entry.get(name)
-            for entry in lesson.get("citations", ())
-            for name in ("citation", "url", "note")
-        )
+        def members(list_name: str, *names: str) -> list[str]:
+            entries = lesson.get(list_name, ())
+            return [entry[name] for entry in entries for name in names if entry.get(name)]
+
         fields = {name: lesson[name] for name in _TEXT_FIELDS if lesson.get(name)}
-        return cls(lesson.get("id", ""), fields, "\n".join(filter(None, cited)))
+        cited = members("citations", "citation", "url", "note") + members("relations", "note")
+        sources = members("citations", "url", "source_sha256")
+        sources += members("verifications", "source_sha256")
+        topics = tuple(lesson.get("topics", ()))
+        return cls(lesson.get("id", ""), fields, "\n".join(cited), topics, tuple(sources))
 
     def prose(self) -> str:
         return "\n".join(self.fields.values())
 
     def text(self) -> str:
-        return f"{self.id}\n{self.prose()}\n{self.citations}"
+        return "\n".join([self.id, self.prose(), self.citations, *self.topics])
 
     def terms(self) -> Counter[str]:
         return Counter(self.each_term())
 
     def each_term(self) -> Iterator[str]:
-        """The terms of its text, and those of the title a second time."""
-        return terms_of_text(f"{self.fields.get('title', '')}\n{self.text()}")
+        """The terms of its text, those of the title a second time, its topics and its sources."""
+        words = terms_of_text(f"{self.fields.get('title', '')}\n{self.text()}")
+        return chain(words, map(topic_term, self.topics), map(source_term, self.sources))
+
+    def written_words(self) -> set[str]:
+        return written_words(self.text()[:_MOST_CHARACTERS_TO_COMPLETE])
 
     def is_long(self) -> bool:
         return len(self.text()) > _LONG_LESSON_CHARACTERS
+
+
+def topic_term(topic: str) -> str:
+    return f"#{folded(topic)}"
+
+
+def source_term(url_or_hash: str) -> str:
+    return "@" + _SOURCE_DECORATION.sub("", url_or_hash.strip().lower())
 
 
 class Match(NamedTuple):
@@ -68,6 +95,7 @@ class Corpus:
     """Gives each Lesson a slot, a small number that indexes arrays of scores."""
 
     def __init__(self) -> None:
+        self.catalogue = Catalogue()
         self.clear()
 
     def clear(self) -> None:
@@ -78,6 +106,7 @@ class Corpus:
         self._lengths = array("I")
         self._total_length = 0
         self._ordinary, self._long = PostingLists(), PostingTable()
+        self._written: defaultdict[str, Counter[str]] = defaultdict(Counter)
 
     def put(self, document: Document) -> int:
         """Indexes the Lesson and returns its slot, which it keeps when it changes."""
@@ -95,6 +124,8 @@ class Corpus:
         self._lengths[slot] = postings.add(slot, document.each_term())
         self.ids[slot], self.slots[document.id], self.documents[slot] = document.id, slot, document
         self._total_length += self._lengths[slot]
+        for word in document.written_words():
+            self._written[word[:_SHORTEST_BEGINNING]][word] += 1
         return slot
 
     def remove(self, lesson_id: str) -> int | None:
@@ -107,11 +138,45 @@ class Corpus:
         else:
             self._ordinary.remove(slot, document.each_term())
         self._total_length -= self._lengths[slot]
+        for word in document.written_words():
+            counts = self._written[word[:_SHORTEST_BEGINNING]]
+            counts[word] -= 1
+            if not counts[word]:
+                del counts[word]
         self._free_slots.append(slot)
         return slot
 
     def frequency(self, term: str) -> int:
         return len(self._ordinary.of(term)) + len(self._long.of(term))
+
+    def has(self, terms: Iterable[str]) -> bool:
+        """Whether each term is in some Lesson."""
+        return all(map(self.frequency, terms))
+
+    def has_written(self, word: str) -> bool:
+        return word in self._written.get(word[:_SHORTEST_BEGINNING], ())
+
+    def completions(self, beginning: str) -> list[str]:
+        """The longer words that start like this, commonest first. 2.3 starts 2.3.1, not 2.31."""
+        start = f"{beginning}." if "." in beginning else beginning
+        counts = self._written.get(start[:_SHORTEST_BEGINNING], Counter())
+        found = (word for word in counts if word.startswith(start) and word != start)
+        return sorted(found, key=lambda word: (-counts[word], word))
+
+    def topic_terms(self, key: str) -> list[str]:
+        return [f"#{spelling}" for spelling in self.catalogue.spellings(key)]
+
+    def topics_named(self, words: list[str]) -> dict[str, list[str]]:
+        """The mechanisms and the Lessons' topics that these words name: each key with its words."""
+        found = {}
+        for start in range(len(words)):
+            name = ""
+            for end, word in enumerate(words[start : start + _MOST_WORDS_A_NAME], start + 1):
+                for last in _name_endings(word):
+                    if self.catalogue.is_name(name + last) or self.frequency(f"#{name}{last}"):
+                        found[self.catalogue.key(name + last)] = words[start:end]
+                name += _name_endings(word)[0]
+        return found
 
     def rarity(self, term: str) -> float:
         """Inverse document frequency."""
@@ -151,6 +216,12 @@ class Corpus:
 
     def _sum(self, slots: NDArray[np.int64], values: Scores) -> Scores:
         return np.bincount(slots, values, len(self.ids)).astype(np.float64)
+
+
+@lru_cache(maxsize=4096)
+def _name_endings(word: str) -> tuple[str, ...]:
+    """The folded word, then the same without a particle or a plural ending."""
+    return tuple(dict.fromkeys(map(folded, (word, base_form(word), word.removesuffix("s")))))
 
 
 def _saturated(counts: NDArray[np.int64], damping: Scores) -> Scores:

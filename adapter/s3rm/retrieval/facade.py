@@ -3,6 +3,8 @@
 import asyncio
 from collections.abc import AsyncIterator, Iterable, Mapping
 from contextlib import asynccontextmanager
+from dataclasses import replace
+from itertools import islice
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -10,24 +12,28 @@ import numpy as np
 from s3rm.environment import Environment
 from s3rm.retrieval.analysis import normalise, words
 from s3rm.retrieval.corpus import Corpus, Document
-from s3rm.retrieval.embedding.provider import ProviderError
+from s3rm.retrieval.embedding.provider import ProviderError, Vectors
 from s3rm.retrieval.embedding.settings import EmbeddingSettings
 from s3rm.retrieval.keywords import keyword_scores, match_keywords
-from s3rm.retrieval.overlap import Overlap
+from s3rm.retrieval.overlap import Overlap, stated_first
 from s3rm.retrieval.results import Allowed, Hit, Ranking, Scores, best_slots
+from s3rm.retrieval.spelling import corrected
+from s3rm.retrieval.suggestions import Suggestion, suggestions
+from s3rm.retrieval.symptoms import Symptom
+from s3rm.retrieval.topics import Catalogue
 
 if TYPE_CHECKING:
     from s3rm.retrieval.semantic.hybrid import Hybrid
 
 SEARCH_SCAN_LIMIT = 500
 ANALOGY_SCAN_LIMIT = 100
-_LEGACY_VERSION = "legacy.1"
+_LEGACY_VERSION = "legacy.2"
 _LEAST_SIMILARITY = 0.25
 
 
 class Retrieval:
     def __init__(self, embedding: EmbeddingSettings | None = None) -> None:
-        self._corpus = Corpus()
+        self._corpus, self._embedding = Corpus(), embedding
         self._hybrid: Hybrid | None = None
         if embedding:
             from s3rm.retrieval.semantic import hybrid
@@ -40,7 +46,8 @@ class Retrieval:
 
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
-        tasks = [asyncio.create_task(self._hybrid.builder.run())] if self._hybrid else []
+        jobs = [self._hybrid.builder.run(), self._hybrid.prepare()] if self._hybrid else []
+        tasks = [asyncio.create_task(job) for job in jobs]
         try:
             yield
         finally:
@@ -69,20 +76,38 @@ class Retrieval:
         if self._hybrid:
             self._hybrid.builder.caught_up()
 
-    async def search(self, query: str, *, mode: str, allowed: Allowed = None) -> Ranking:
-        limit, status = SEARCH_SCAN_LIMIT, None
-        hybrid = self._hybrid_for(mode)
-        if hybrid and words(query):
-            try:
-                vector = await hybrid.builder.embedder.query(normalise(query))
-            except ProviderError as error:
-                status = error.status
-            else:
-                return self._ranking(
-                    hybrid.search(query, vector, allowed, limit + 1), limit, hybrid
-                )
-        scores = keyword_scores(match_keywords(self._corpus, query, allowed))
-        return self._ranking(self._best(scores, allowed, limit + 1), limit, status=status)
+    @property
+    def catalogue(self) -> Catalogue:
+        return self._corpus.catalogue
+
+    def set_lab_mechanisms(self, additions: Iterable[Mapping[str, Any]]) -> None:
+        self._corpus.catalogue = Catalogue(additions)
+
+    async def search(
+        self, query: str, *, mode: str, allowed: Allowed = None, limit: int = SEARCH_SCAN_LIMIT
+    ) -> Ranking:
+        searched = corrected(self._corpus, query)
+        hybrid, vector, status = await self._embedded(searched, mode)
+        if hybrid and vector is not None:
+            hits = hybrid.search(searched, vector, allowed, limit + 1)
+        else:
+            scores = keyword_scores(match_keywords(self._corpus, searched, allowed))
+            hits = self._best(scores, allowed, limit + 1)
+        ranking = self._ranking(hits, limit, hybrid, status)
+        return ranking if searched == query else replace(ranking, corrected=searched)
+
+    async def search_symptom(
+        self, paste: str, *, mode: str, allowed: Allowed = None, limit: int = SEARCH_SCAN_LIMIT
+    ) -> Ranking:
+        """Like `search`, for a text of any length. Its hits say whether they are `strong`."""
+        symptom = Symptom(self._corpus, paste)
+        hybrid, vector, status = await self._embedded(symptom.gist(), mode)
+        if hybrid and vector is not None:
+            hits = hybrid.search_symptom(symptom, vector, allowed, limit + 1)
+        else:
+            match = symptom.words()
+            hits = symptom.judged(self._best(keyword_scores(match), allowed, limit + 1), match)
+        return self._ranking(hits, limit, hybrid, status)
 
     async def analogies(
         self, lesson: Mapping[str, Any], *, mode: str, allowed: Allowed = None
@@ -99,21 +124,45 @@ class Retrieval:
         if hybrid:
             hits = hybrid.analogies(source, vectors, overlap, allowed, limit + 1)
         else:
-            hits = self._best(overlap.scores, allowed, limit + 1)
+            hits = self._best(
+                stated_first(self._corpus, source, overlap.scores), allowed, limit + 1
+            )
         return self._ranking(overlap.explain(hits), limit, hybrid, status)
 
     def anticipate(self, fields: Mapping[str, str]) -> None:
         """Says that `similar` will soon be asked about these fields. Returns at once."""
         if self._hybrid:
             self._hybrid.anticipate(Document.of(fields))
+            if "topics" in fields:
+                self._hybrid.learn_mechanisms()
 
-    def similar(self, fields: Mapping[str, str], *, exclude: str, limit: int) -> list[Hit]:
+    def similar(
+        self, fields: Mapping[str, str], *, exclude: str, limit: int, allowed: Allowed = None
+    ) -> list[Hit]:
         draft = Document.of({**fields, "id": exclude})
         scores = Overlap(self._corpus, draft, by_role=False).scores
         scores[scores < _LEAST_SIMILARITY] = 0
         if self._hybrid:
             scores = np.maximum(scores, self._hybrid.same_claim(draft))
-        return self._best(scores, None, limit)
+        return self._best(scores, allowed, limit)
+
+    async def await_draft(self, fields: Mapping[str, Any]) -> None:
+        """Like `anticipate`, but waits a while for the vectors that `suggest_topics` can use."""
+        if self._hybrid:
+            await self._hybrid.await_draft(Document.of(fields))
+
+    def suggest_topics(
+        self, fields: Mapping[str, Any], *, exclude: str, limit: int
+    ) -> list[Suggestion]:
+        draft = Document.of(fields)
+        by_meaning = self._hybrid.mechanisms_of(draft) if self._hybrid else []
+        similar = [hit.id for hit in self.similar(fields, exclude=exclude, limit=limit)]
+        return list(islice(suggestions(self._corpus, draft, by_meaning, similar), limit))
+
+    @property
+    def stays_inside_lab(self) -> bool:
+        """Whether the text of a hybrid query goes to no outside provider."""
+        return self._embedding is None or self._embedding.inside_lab
 
     def health(self) -> dict[str, Any]:
         return {
@@ -127,6 +176,18 @@ class Retrieval:
     def _hybrid_for(self, mode: str) -> "Hybrid | None":
         usable = mode == "hybrid_v1" and self._hybrid and self._hybrid.builder.embedder.alive
         return self._hybrid if usable else None
+
+    async def _embedded(
+        self, text: str, mode: str
+    ) -> tuple["Hybrid | None", Vectors | None, str | None]:
+        """The ranker and the text's vector, or else the status of a provider that failed."""
+        hybrid = self._hybrid_for(mode)
+        if not (hybrid and words(text)):
+            return None, None, None
+        try:
+            return hybrid, await hybrid.builder.embedder.query(normalise(text)), None
+        except ProviderError as error:
+            return None, None, error.status
 
     def _best(self, scores: Scores, allowed: Allowed, limit: int) -> list[Hit]:
         ids = self._corpus.ids

@@ -1,4 +1,4 @@
-"""The three views of a Lesson that are embedded. No other field goes to a provider."""
+"""The parts of a Lesson that are embedded. No other field goes to a provider."""
 
 import math
 import re
@@ -9,11 +9,14 @@ FACETS: Mapping[str, tuple[str, ...]] = {
     "approach": ("attempt",),
     "mechanism": ("interpretation", "reusable_lesson", "applicability"),
 }
+PARTS: Mapping[str, tuple[str, ...]] = {**FACETS, "title": ("title",)}
+"""The facets, and the title, which only a provider inside the lab gets."""
 
 # Close to what multilingual tokenizers make of text, without knowing the provider's.
 _TOKEN = re.compile(r"[A-Za-z]{1,5}|[가-힣]{1,2}|\d{1,2}|\S")
 _SENTENCE = re.compile(r".{1,240}?(?:[.!?](?=\s)|(?=\n)|$)|.{1,240}(?=\s)|.{1,240}", re.DOTALL)
 _WORD_CHARACTER = re.compile(r"\w")
+_BRIEF_WORDS, _BRIEF_CHARACTERS = 2, 30
 _SAFE_SHARE = 0.9
 _WINDOW_TOKENS = 110
 _LONG_TEXT_TOKENS = 250
@@ -21,8 +24,13 @@ _LONG_TEXT_TOKENS = 250
 
 def facet_text(fields: Mapping[str, str], facet: str) -> str:
     """Leaves out repeated fields, and placeholders such as a dash."""
-    texts = dict.fromkeys(fields.get(name, "").strip() for name in FACETS[facet])
+    texts = dict.fromkeys(fields.get(name, "").strip() for name in PARTS[facet])
     return "\n".join(filter(_WORD_CHARACTER.search, texts))
+
+
+def is_brief(text: str) -> bool:
+    """Whether it is a word or two, whose vector would be close to too many queries."""
+    return len(text.split(maxsplit=_BRIEF_WORDS)) <= _BRIEF_WORDS and len(text) < _BRIEF_CHARACTERS
 
 
 def pieces(text: str, most_tokens: int) -> list[str]:

@@ -1,13 +1,18 @@
 """Full-text search: how well each Lesson's words answer a query."""
 
 import re
+from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
 
-from s3rm.retrieval import analysis
-from s3rm.retrieval.corpus import Corpus
+from s3rm.retrieval import analysis, spelling
+from s3rm.retrieval.corpus import Corpus, source_term
 from s3rm.retrieval.results import Allowed, Mask, Scores, best_slots
+from s3rm.retrieval.spelling import Spelling
+
+WORDS_WEIGHT = 0.45
+"""What a strength of 1 is worth beside a closeness in meaning of 1."""
 
 _QUOTED = re.compile(r'["“”]([^"“”]+)["“”]')
 _ACRONYM = re.compile(r"\b[A-Z]{2,}\b")
@@ -19,6 +24,8 @@ _PHRASE_STEPS = 40_000_000
 _STEPS_TO_PREPARE = 8
 _LETTERS = re.compile(r"[^\W_]+")
 _STOP_WORD_WEIGHT = 0.1
+_LOOSE_SHARE = 0.7
+_FEW_WORDS = 3
 _FEW_LESSONS = 5
 _RARE_SHARE = 0.02
 _TITLE_CHECKS = 10
@@ -39,25 +46,80 @@ class KeywordMatch(NamedTuple):
 
 
 def match_keywords(corpus: Corpus, query: str, allowed: Allowed) -> KeywordMatch:
-    words = analysis.words(query)
-    subject = [word for word in words if not analysis.is_stop_word(word)] or words
-    minor = analysis.distinct_terms(words) - analysis.distinct_terms(subject)
-    weights = {
-        term: corpus.rarity(term) * (_STOP_WORD_WEIGHT if term in minor else 1)
-        for term in sorted(analysis.count_terms(query))
-    }
-    match, total = corpus.match(weights), sum(weights.values()) or 1
-    on_subject = corpus.having_any(analysis.telling_terms(subject))
-    strength, coverage = match.bm25 / total * on_subject, match.coverage / total * on_subject
+    words, subject = analysis.words(query), analysis.subject(query)
+    short = len(subject) <= _FEW_WORDS
+    weights = term_weights(corpus, query)
+    total = sum(weights.values()) or 1
+    variants = spelling.variants(corpus, query, complete_known=short)
+    topics = corpus.topics_named(words)
+    loose = _loose_weights(corpus, variants, topics, weights)
+    match = corpus.match(loose | weights)
+    holders = [_holders(corpus, word, variants.get(word, []), topics) for word in subject]
+    words_held = np.sum([np.zeros(len(corpus.ids)), *holders], axis=0)
+    on_subject = corpus.having_any(analysis.telling_terms(subject)) | (words_held > 0)
+    strength = match.bm25 / total * on_subject
+    coverage = np.minimum(match.coverage / total, 1) * on_subject
     exactness = _exactness(corpus, query, strength, allowed)
+    most_words = bool((words_held > len(subject) / 2).any())
     relevant = bool(
         exactness.any()
+        or most_words
+        or any(corpus.frequency(term) for key in topics for term in corpus.topic_terms(key))
         or coverage.max(initial=0) >= _ENOUGH_COVERAGE
         or _beyond_chance(corpus, subject, strength, coverage)
         or _terms_of_art_match(corpus, query, subject)
     )
+    if short and subject:
+        exact = corpus.having_all(term for word in subject for term in spelling.exactly(word))
+        if (words_held[~exact] == len(subject)).any():
+            exactness += exact
     only_identifiers = all(map(analysis.is_identifier, subject))
     return KeywordMatch(strength, coverage, exactness, relevant, only_identifiers)
+
+
+def term_weights(corpus: Corpus, text: str) -> dict[str, float]:
+    """The rarity of each of the text's terms, and little of that for a stop word."""
+    words = set(analysis.words(text))
+    stop_words = set(filter(analysis.is_stop_word, words))
+    minor = analysis.count_terms(" ".join(stop_words)).keys()
+    major = analysis.distinct_terms(words - stop_words)
+    return {
+        term: corpus.rarity(term)
+        * (_STOP_WORD_WEIGHT if term in minor and term not in major else 1)
+        for term in sorted(analysis.count_terms(text))
+        if not analysis.is_verb_term(term)
+    }
+
+
+def _loose_weights(
+    corpus: Corpus,
+    variants: Mapping[str, list[Spelling]],
+    topics: Mapping[str, list[str]],
+    weights: Mapping[str, float],
+) -> dict[str, float]:
+    """A variant stands for a part of its word's weight, and a topic for all the words naming it."""
+    loose: dict[str, float] = {}
+    for word, spellings in variants.items():
+        commonest = min(sum(map(corpus.rarity, terms)) for terms in spellings)
+        weight = _LOOSE_SHARE * min(commonest, weights.get(spelling.exactly(word)[-1], commonest))
+        loose |= {term: weight / len(terms) for terms in spellings for term in terms}
+    for key, words in topics.items():
+        weight = sum(weights.get(term, 0) for term in sorted(analysis.distinct_terms(words)))
+        loose |= dict.fromkeys(corpus.topic_terms(key), weight)
+    return loose
+
+
+def _holders(
+    corpus: Corpus, word: str, variants: list[Spelling], topics: Mapping[str, list[str]]
+) -> Mask:
+    """The Lessons that have the word in any way, in Korean also inside a longer word."""
+    own = analysis.terms_of_word(analysis.base_form(word))
+    found = corpus.having_all(own[1:] or own if analysis.is_korean(word) else own[:1])
+    for terms in variants:
+        found |= corpus.having_all(terms)
+    for key in (key for key, words in topics.items() if word in words):
+        found |= corpus.having_any(corpus.topic_terms(key))
+    return found
 
 
 def keyword_scores(match: KeywordMatch) -> Scores:
@@ -102,9 +164,15 @@ def _exactness(corpus: Corpus, query: str, strength: Scores, allowed: Allowed) -
             exactness += corpus.having_any([term])
     for phrase in list(dict.fromkeys(_QUOTED.findall(query)))[:_MOST_PHRASES]:
         exactness += _having_phrase(corpus, phrase, strength, allowed)
+    if parts := spelling.number_and_word(" ".join(words)):
+        # Counts twice, to outrank a Lesson that has both parts but far from each other.
+        exactness += 2 * _having_phrase(corpus, " ".join(parts), strength, allowed)
+    topic = corpus.topic_terms(corpus.catalogue.key(query))
+    for named in (corpus.having_any(topic), corpus.having_any([source_term(query)])):
+        exactness[named] = exactness.max(initial=0) + 2
     name = _as_lesson_id(query)
     if name in corpus.slots:
-        exactness[corpus.slots[name]] = exactness.max() + 1
+        exactness[corpus.slots[name]] = exactness.max() + 2
     return exactness
 
 
@@ -121,7 +189,8 @@ def _having_phrase(corpus: Corpus, phrase: str, strength: Scores, allowed: Allow
         return found
     ending = "" if analysis.is_korean(words[-1]) else r"(?![a-z\d])"
     pattern = re.compile(r"(?<![a-z\d])" + r"[\W_]*+".join(map(re.escape, parts)) + ending)
-    possible = strength * corpus.having_all(analysis.distinct_terms(words))
+    apart, joined = analysis.distinct_terms(words), ["".join(words)]
+    possible = strength * (corpus.having_all(apart) | corpus.having_all(joined))
     characters_left = _PHRASE_STEPS // (len(parts) + _STEPS_TO_PREPARE)
     for slot in best_slots(possible, corpus.ids, allowed, _PHRASE_CHECKS):
         text = corpus.documents[slot].text()

@@ -9,17 +9,18 @@ import numpy as np
 from s3rm.retrieval import analysis
 from s3rm.retrieval.corpus import Corpus, Document
 from s3rm.retrieval.facets import FACETS
-from s3rm.retrieval.results import Hit, Mask, Scores
-from s3rm.retrieval.vocabulary import BEFORE_ENGLISH_NOUN, KOREAN_NOUN_PARTICLES
+from s3rm.retrieval.results import Hit, Mask, Scores, SharedMechanism
+from s3rm.retrieval.vocabulary import BEFORE_ENGLISH_NOUN, FILLERS, KOREAN_NOUN_PARTICLES
 
 _MOST_CHARACTERS_A_FIELD = 2000
 _MOST_TERMS = 128
 _MOST_WORDS = 160
-_MOST_SHARED_TERMS = 8
+MOST_SHARED_TERMS = 8
 _OUTSIDE_MECHANISM_WEIGHT = 0.6
 _THING_WEIGHT = 0.3
 _THING_OUTSIDE_MECHANISM_WEIGHT = 0.1
 _STOP_WORD_WEIGHT = 0.3
+_STATED_SCORE = 0.6
 
 
 class Overlap:
@@ -30,7 +31,7 @@ class Overlap:
     """
 
     def __init__(self, corpus: Corpus, source: Document, *, by_role: bool = True) -> None:
-        self._corpus = corpus
+        self._corpus, self._source = corpus, source
         fields = {
             name: analysis.words(text[:_MOST_CHARACTERS_A_FIELD])
             for name, text in source.fields.items()
@@ -68,22 +69,31 @@ class Overlap:
         return self._corpus.match(weights).coverage / (sum(weights.values()) or 1.0)
 
     def explain(self, hits: list[Hit]) -> list[Hit]:
-        """Gives each hit the most telling words of the source that it has too."""
+        """Gives each hit the most telling words that it shares, and a mechanism that both state."""
         shared: list[list[str]] = [[] for _ in hits]
         slots = np.array([self._corpus.slots[hit.id] for hit in hits], int)
         for word, holders in self._holders.items():
             for index in np.flatnonzero(holders[slots]).tolist():
                 shared[index].append(word)
         return [
-            hit._replace(shared_terms=tuple(words[:_MOST_SHARED_TERMS]))
-            for hit, words in zip(hits, shared, strict=True)
+            hit._replace(
+                shared_terms=tuple(words[:MOST_SHARED_TERMS]),
+                shared=self._stated(slot) or hit.shared,
+            )
+            for hit, slot, words in zip(hits, slots.tolist(), shared, strict=True)
         ]
+
+    def _stated(self, slot: int) -> SharedMechanism | None:
+        catalogue = self._corpus.catalogue
+        theirs = catalogue.mechanisms_among(self._corpus.documents[slot].topics)
+        both = (key for key in theirs if key in catalogue.mechanisms_among(self._source.topics))
+        return next((SharedMechanism(catalogue.mechanisms[key], True) for key in both), None)
 
     def _readable_words(self) -> list[tuple[str, tuple[str, ...]]]:
         best: dict[tuple[str, ...], tuple[float, str]] = {}
         for written, role in self._roles.items():
             word = analysis.base_form(written)
-            if len(word) > 1 and not word.isdigit() and not analysis.is_stop_word(written):
+            if len(word) > 1 and _says_something(written):
                 terms = tuple(analysis.terms_of_word(word))
                 if analysis.is_korean(word):
                     terms = terms[1:]
@@ -91,6 +101,22 @@ class Overlap:
                     best.setdefault(terms, (role * max(map(self._corpus.rarity, terms)), word))
         ranked = sorted(best, key=best.__getitem__, reverse=True)
         return [(best[terms][1], terms) for terms in ranked[:_MOST_WORDS]]
+
+
+def stated_first(corpus: Corpus, source: Document, scores: Scores) -> Scores:
+    """Lifts the Lessons that state one of the source's mechanisms above all others."""
+    keys = corpus.catalogue.mechanisms_among(source.topics)
+    stating = corpus.having_any(term for key in keys for term in corpus.topic_terms(key))
+    if source.id in corpus.slots:
+        stating[corpus.slots[source.id]] = False
+    if not stating.any():
+        return scores
+    return np.where(stating, _STATED_SCORE + scores / 4, scores / (1 + scores))
+
+
+def _says_something(written: str) -> bool:
+    is_filler = written in FILLERS or analysis.base_form(written) in FILLERS
+    return any(map(str.isalpha, written)) and not (is_filler or analysis.is_stop_word(written))
 
 
 def _word_weights(

@@ -8,10 +8,18 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from s3rm.retrieval.topics import Mechanism
+
 Allowed: TypeAlias = Callable[[str], bool] | None
 Scores: TypeAlias = NDArray[np.float64]
 """One number for each slot of the corpus."""
 Mask: TypeAlias = NDArray[np.bool_]
+
+
+class SharedMechanism(NamedTuple):
+    mechanism: Mechanism
+    stated: bool
+    """False if it is only inferred for one of the two Lessons, or for both."""
 
 
 class Hit(NamedTuple):
@@ -20,6 +28,9 @@ class Hit(NamedTuple):
     basis: str = "lexical_overlap"
     shared_terms: tuple[str, ...] = ()
     matched_facets: tuple[str, ...] = ()
+    strong: bool = False
+    """Whether it probably describes the very problem of a symptom."""
+    shared: SharedMechanism | None = None
 
 
 @dataclass(frozen=True)
@@ -32,6 +43,8 @@ class Ranking:
     semantic_status: str
     ranking_version: str
     retrieval_generation: str | None = None
+    corrected: str | None = None
+    """The query as it was searched, if a word of it was replaced."""
 
 
 def best_slots(scores: Scores, ids: Sequence[str], allowed: Allowed, limit: int) -> list[int]:

@@ -15,6 +15,23 @@ ENGLISH_STOP_WORDS = _listed("""
     would you your every same up out
 """)
 
+FILLERS = _listed("""
+    above across against ago almost alone along already although always among another anything
+    around away back became become becomes behind below beside beyond came come comes done down
+    due eight either else enough even ever everything far few fewer first five four further gave
+    get gets give given gives go goes going gone got however instead keep keeps kept last later
+    least less let lets like little lot made make makes making many maybe mostly near nearly need
+    needs neither never new next nine none nothing now off often one ones onto others otherwise
+    over own per perhaps put quite rather really said saw say says second see seen seven several
+    shall since six something sometimes soon still take taken takes ten therefore thing things
+    though three thus times together took toward towards twice two under unless upon use used
+    uses using usually various versus via vs want way well went whenever whereas within without yet
+    가장 각각 거의 결국 경우 계속 그대로 다른 다시 다음 대부분 대신 동안 따라 때마다 또한 많은
+    많이 매우 먼저 모두 바로 보다 아니라 아주 않고 않아 않으면 않게 여러 없이 이미 이상 이하 이후
+    있고 자주 전부 전에 정도 조금 하나 항상 훨씬 뒤에 되었다 했지만 나서
+""")
+"""Words that help to rank, but explain nothing when they are shown as a reason."""
+
 BEFORE_ENGLISH_NOUN = _listed("""
     a an the this these those its their his her our your each some any at by for from in into of
     on through with

@@ -13,6 +13,7 @@ from s3rm.mirror.store import LessonStore
 from s3rm.retrieval import Retrieval
 from s3rm.tools.cursors import Cursors
 from s3rm.tools.output import Budget
+from s3rm.tools.ranked import LEGACY, MODES
 from s3rm.tools.similar import SimilarLessons
 from s3rm.tools.tool import Services
 from s3rm.web import metrics
@@ -20,6 +21,7 @@ from s3rm.web.settings import Settings, auth_mode
 from s3rm.wiki.addresses import LessonAddresses
 from s3rm.wiki.feed import ChangeFeed
 from s3rm.wiki.http import USER_AGENT
+from s3rm.wiki.mechanisms import follow_mechanisms
 from s3rm.wiki.revisions import Revisions
 from s3rm.wiki.session import AgentSession
 from s3rm.wiki.sources import KeptSources
@@ -29,6 +31,7 @@ from s3rm.wiki.writer import Writer
 @asynccontextmanager
 async def running_services(env: Environment, settings: Settings) -> AsyncIterator[Services]:
     retrieval, store = Retrieval.from_environment(env), LessonStore()
+    default_mode = env.choice("S3RM_MCP_DEFAULT_RETRIEVAL_MODE", MODES, LEGACY)
     metrics.LESSONS.set_function(lambda: len(store))
     metrics.UNREADABLE_PAGES.set_function(lambda: len(store.unreadable))
     # A wiki that is public over HTTPS marks its cookies Secure on the private network too.
@@ -43,7 +46,8 @@ async def running_services(env: Environment, settings: Settings) -> AsyncIterato
         session = AgentSession(
             logged_in, settings.wiki_url, settings.wiki_username, settings.bot_password
         )
-        following = asyncio.create_task(follower.run())
+        mechanisms = follow_mechanisms(anonymous, settings.wiki_url, retrieval.set_lab_mechanisms)
+        following = [asyncio.create_task(job) for job in (follower.run(), mechanisms)]
         try:
             yield Services(
                 addresses=LessonAddresses(settings.wiki_public_url, settings.wiki_url),
@@ -55,14 +59,16 @@ async def running_services(env: Environment, settings: Settings) -> AsyncIterato
                 sources=KeptSources(anonymous, settings.wiki_url),
                 store=store,
                 writer=Writer(session, settings.hmac_key),
+                default_retrieval_mode=default_mode,
                 revisions=Revisions(anonymous, settings.wiki_url),
                 keeps_source_text=env.flag(
                     "S3RM_MCP_SOURCE_TEXT", default=auth_mode(env) != "open"
                 ),
             )
         finally:
-            following.cancel()
-            await asyncio.wait([following])
+            for task in following:
+                task.cancel()
+            await asyncio.wait(following)
 
 
 def _http(settings: Settings, cookies: AbstractCookieJar) -> aiohttp.ClientSession:

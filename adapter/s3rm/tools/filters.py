@@ -2,10 +2,12 @@
 
 import math
 from collections.abc import Callable
+from functools import cache
 from operator import attrgetter
 
 from s3rm.lesson_schema import FIELDS, WARNINGS, Json
 from s3rm.mirror.store import StoredLesson
+from s3rm.retrieval.topics import Catalogue
 from s3rm.tools.arguments import invalid
 from s3rm.tools.schemas import BOOLEAN, STRING, TIME, array, choice, closed
 from s3rm.tools.validation import parse_time
@@ -23,13 +25,14 @@ FILTERS = closed(
             for name in _ONE_OF
         },
         **{f"{period}_{end}": TIME for period in _PERIODS for end in ("from", "to")},
+        "topics": array(STRING),
         "has_evidence": BOOLEAN,
         "warnings": array(choice(WARNINGS)),
     },
 )
 
 
-def read_filter(arguments: Json) -> Filter | None:
+def read_filter(arguments: Json, catalogue: Catalogue | None = None) -> Filter | None:
     """None when everything passes. An empty list sets no condition."""
     filters = arguments.get("filters", {})
     tests = [_one_of(name, filters[f"{name}s"]) for name in _ONE_OF if filters.get(f"{name}s")]
@@ -37,6 +40,8 @@ def read_filter(arguments: Json) -> Filter | None:
         tests.append(_one_of("has_evidence", [filters["has_evidence"]]))
     if warnings := frozenset(filters.get("warnings", ())):
         tests.append(lambda entry: not warnings.isdisjoint(entry.warnings))
+    if topics := filters.get("topics"):
+        tests.append(_on_any(topics, catalogue or Catalogue()))
     for period in _PERIODS:
         first, last = filters.get(f"{period}_from"), filters.get(f"{period}_to")
         if first or last:
@@ -49,6 +54,12 @@ def read_filter(arguments: Json) -> Filter | None:
 def _one_of(attribute: str, values: list[object]) -> Filter:
     read, wanted = attrgetter(attribute), frozenset(values)
     return lambda entry: read(entry) in wanted
+
+
+def _on_any(topics: list[str], catalogue: Catalogue) -> Filter:
+    key = cache(catalogue.key)
+    wanted = frozenset(map(key, topics))
+    return lambda entry: not wanted.isdisjoint(map(key, entry.topics))
 
 
 def _within(period: str, first: str | None, last: str | None) -> Filter:

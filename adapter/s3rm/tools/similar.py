@@ -7,6 +7,7 @@ from s3rm.mirror.store import LessonStore
 from s3rm.retrieval import Retrieval
 
 _MAX_SIMILAR = 3
+_MAX_TOPICS = 5
 
 log = logging.getLogger(__name__)
 
@@ -38,6 +39,16 @@ class SimilarLessons:
             for hit in hits
             if (title := self._title(hit.id))
         ]
+
+    def suggest_topics(self, created: Json, draft: Json) -> list[str]:
+        try:
+            found = self._retrieval.suggest_topics(
+                draft, exclude=created["lesson_id"], limit=_MAX_TOPICS
+            )
+        except Exception:
+            log.exception("Topics could not be suggested; the write itself is stored.")
+            return []
+        return [each.topic for each in found]
 
     def _index_latest(self) -> None:
         self._titles = {

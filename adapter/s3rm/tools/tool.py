@@ -32,6 +32,7 @@ class Services:
     writer: Writer
     revisions: Revisions | None = None
     keeps_source_text: bool = False
+    default_retrieval_mode: str = "legacy"
 
 
 @dataclass(frozen=True)

@@ -30,6 +30,11 @@ class EmbeddingSettings:
     threads: int
     cache_dir: Path | None
 
+    @property
+    def inside_lab(self) -> bool:
+        """Whether it runs here or on plain HTTP, which only loopback and listed hosts may use."""
+        return not self.url.startswith("https")
+
     @classmethod
     def read(cls, env: Environment) -> "EmbeddingSettings | None":
         """None when semantic search is off."""

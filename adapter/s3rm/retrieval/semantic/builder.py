@@ -14,9 +14,10 @@ from s3rm.retrieval.corpus import Document
 from s3rm.retrieval.embedding.embedder import Embedder
 from s3rm.retrieval.embedding.provider import ProviderError, RejectedError, Vectors
 from s3rm.retrieval.embedding.settings import EmbeddingSettings
-from s3rm.retrieval.facets import FACETS, facet_text, pieces, windows
+from s3rm.retrieval.facets import FACETS, PARTS, facet_text, is_brief, pieces, windows
 from s3rm.retrieval.semantic.cache import CacheKey, VectorCache
 from s3rm.retrieval.semantic.drafts import Drafts
+from s3rm.retrieval.semantic.profiles import Profiles
 from s3rm.retrieval.semantic.vectors import VectorIndex
 
 _PASSAGE_FORMAT = 2
@@ -48,9 +49,11 @@ class IndexBuilder:
     def __init__(self, settings: EmbeddingSettings) -> None:
         self._settings = settings
         self._wake = asyncio.Event()
+        self.idle = asyncio.Event()
         self._cache = VectorCache(settings.cache_dir)
         self.embedder = Embedder(settings, on_change=self._wake.set)
         self.drafts = Drafts(self.embedder, settings.most_tokens)
+        self.profiles = Profiles(self.embedder)
         self._reported_at = time.monotonic()
         self._refreshed_at: float | None = None
         self._revision: str | None = None
@@ -66,7 +69,7 @@ class IndexBuilder:
 
     def update(self, slot: int, document: Document) -> None:
         """Queues each changed facet, and drops its vectors so that old text is never found."""
-        for facet in FACETS:
+        for facet in PARTS if self._settings.inside_lab else FACETS:
             job = _Job(slot, facet, document)
             old, text = self._jobs.get(job.key), job.text
             if old and old.text == text:
@@ -121,6 +124,7 @@ class IndexBuilder:
                     await self._back_off(delay, until_woken=isinstance(error, RejectedError))
                     delay = min(delay * 2, _LAST_RETRY_SECONDS)
         finally:
+            self.profiles.stop()
             self.drafts.discard()
             await self.embedder.close()
             await self._cache.close()
@@ -148,6 +152,8 @@ class IndexBuilder:
             # Only Lesson text may go to a provider, so some of it serves as the probe.
             await self.embedder.passages([next(iter(self._jobs.values())).text[:100]])
         else:
+            if self._built:
+                self.idle.set()
             self._wake.clear()
             await self._wake.wait()
             if self.embedder.failure:
@@ -203,7 +209,7 @@ class IndexBuilder:
         self.embedder.dimensions = vectors.shape[1]
         text = job.text
         window_count = len(windows(text, self._settings.most_tokens))
-        self.index.put(job.slot, job.facet, vectors, len(text), window_count)
+        self.index.put(job.slot, job.facet, vectors, len(text), window_count, is_brief(text))
         self._refreshed_at = time.monotonic()
         return True
 

@@ -26,6 +26,10 @@ class Drafts:
         if idle and 0 < len(text) <= _LONGEST_TEXT and text not in self.vectors:
             self._task = asyncio.create_task(self._embed(text))
 
+    async def wait(self, seconds: float) -> None:
+        if self._task:
+            await asyncio.wait([self._task], timeout=seconds)
+
     def discard(self) -> None:
         if self._task:
             self._task.cancel()

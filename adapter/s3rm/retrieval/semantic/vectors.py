@@ -7,14 +7,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from s3rm.retrieval.embedding.provider import Vectors
-from s3rm.retrieval.facets import FACETS
+from s3rm.retrieval.facets import PARTS
 from s3rm.retrieval.results import Scores
 
 NO_VECTOR = -2.0
 """Stands for the cosine of a facet that is empty or not embedded yet."""
-COLUMNS = {facet: column for column, facet in enumerate(FACETS)}
+COLUMNS = {facet: column for column, facet in enumerate(PARTS)}
 # Otherwise a long Lesson would win by having more chances.
 _WINDOW_DISCOUNT = 0.95
+_BRIEF_DISCOUNT = 0.5
 _LABELS_A_GROUP = 1 << 16
 
 # One query is bound by memory, and idle OpenMP threads spin.
@@ -52,15 +53,17 @@ class _Groups:
 
     def closest(self, vector: Vectors, groups: int) -> Scores:
         """Each group's best cosine. None is cut, because filters and fusion come first."""
-        _, cosines, labels = self.index.range_search(vector[None], NO_VECTOR)
         best = np.full(groups, NO_VECTOR)
-        np.maximum.at(best, labels // _LABELS_A_GROUP, cosines.astype(np.float64))
+        if self._sizes:
+            _, cosines, labels = self.index.range_search(vector[None], NO_VECTOR)
+            np.maximum.at(best, labels // _LABELS_A_GROUP, cosines.astype(np.float64))
         return best
 
 
 class _Facet(NamedTuple):
     length: int
     passages: int
+    scale: float
 
 
 class VectorIndex:
@@ -71,14 +74,23 @@ class VectorIndex:
     def __len__(self) -> int:
         return int(self._pieces.index.ntotal)
 
-    def put(self, slot: int, facet: str, vectors: Vectors, length: int, windows: int) -> None:
+    def put(
+        self,
+        slot: int,
+        facet: str,
+        vectors: Vectors,
+        length: int,
+        windows: int,
+        brief: bool = False,
+    ) -> None:
         """Takes the vectors of a text of this length, of which the last are its windows."""
         if not self._facets:
             self._pieces, self._centres = _Groups(vectors.shape[1]), _Groups(vectors.shape[1])
         passages = len(vectors) - windows
         pieces = np.vstack([vectors[:passages], vectors[passages:] * _WINDOW_DISCOUNT])
-        self._pieces.put(_cell(slot, facet), pieces)
-        self._facets[_cell(slot, facet)] = _Facet(length, passages)
+        scale = _BRIEF_DISCOUNT if brief else 1
+        self._pieces.put(_cell(slot, facet), pieces * np.float32(scale))
+        self._facets[_cell(slot, facet)] = _Facet(length, passages, scale)
         self._centre(slot)
 
     def remove(self, slot: int, facet: str) -> None:
@@ -89,18 +101,18 @@ class VectorIndex:
     def get(self, slot: int, facet: str) -> Vectors | None:
         """The facet's passages, without its windows."""
         held = self._facets.get(_cell(slot, facet))
-        return self._pieces.first(_cell(slot, facet), held.passages) if held else None
+        return self._pieces.first(_cell(slot, facet), held.passages) / held.scale if held else None
 
     def compare(self, vector: Vectors, slots: int) -> Cosines:
-        if not self._facets:
-            return Cosines(np.full((slots, len(FACETS)), NO_VECTOR), np.full(slots, NO_VECTOR))
-        facets = self._pieces.closest(vector, slots * len(FACETS)).reshape(slots, len(FACETS))
-        return Cosines(facets, self._centres.closest(vector, slots))
+        return Cosines(self.compare_parts(vector, slots), self._centres.closest(vector, slots))
+
+    def compare_parts(self, vector: Vectors, slots: int) -> Scores:
+        return self._pieces.closest(vector, slots * len(PARTS)).reshape(slots, len(PARTS))
 
     def _centre(self, slot: int) -> None:
         parts = [
             vectors.mean(axis=0) * self._facets[_cell(slot, facet)].length
-            for facet in FACETS
+            for facet in PARTS
             if (vectors := self.get(slot, facet)) is not None
         ]
         self._centres.remove(slot)
@@ -114,4 +126,4 @@ def _labels(group: int, count: int) -> NDArray[np.int64]:
 
 
 def _cell(slot: int, facet: str) -> int:
-    return slot * len(FACETS) + COLUMNS[facet]
+    return slot * len(PARTS) + COLUMNS[facet]
