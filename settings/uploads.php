@@ -24,6 +24,8 @@ $wgSpecialPages['UploadStash'] = static fn () => new DisabledSpecialPage( 'Uploa
 // MediaWiki's guesses refuse a log that quotes HTML or a script, so Sources\SourceRules judges instead.
 $wgVerifyMimeType = false;
 $wgDisableUploadScriptChecks = true;
+// It would also refuse "train.py.log" for its middle part. The last part must still be one of those above.
+$wgProhibitedFileExtensions = [];
 
 // Evidence cites a file by its name.
 $wgRevokePermissions['*']['movefile'] = true;

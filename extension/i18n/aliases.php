@@ -7,6 +7,7 @@ $specialPageAliases = [
 	'en' => [
 		'CiteLesson' => [ 'CiteLesson' ],
 		'EditLesson' => [ 'EditLesson', 'NewLesson' ],
+		'KeptSource' => [ 'KeptSource' ],
 		'Lessons' => [ 'Lessons' ],
 	],
 	'ko' => [ 'CiteLesson' => [ 'CiteLesson', '메모인용' ] ],

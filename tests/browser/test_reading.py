@@ -55,7 +55,7 @@ def test_banners_and_verdicts_follow_the_receipts(visitor, agent, person):
     visitor.read(lesson_id)
     page = visitor.page
     expect(page.locator(".s3rm-banner strong")).to_have_text(["Contradicted", "Unbacked"])
-    expect(page.locator(".s3rm-evidence > .s3rm-row").first).to_contain_text("has changed since")
+    expect(page.locator(".s3rm-claim .s3rm-badge")).to_have_text(["Disputed"] * 3)
 
     person.replace(lesson_id, "Run log 7", "Run log 8")
     visitor.read(lesson_id)

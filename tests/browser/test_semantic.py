@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 from support.browser import AWKWARD, AWKWARD_LINE
 from support.mcp import evidence, receipt, word
 from support.stack import wait_for
-from support.wiki import PROSE
+from support.wiki import PROSE, Wiki
 
 pytestmark = pytest.mark.parametrize("form_kind", ["page-forms"], indirect=True)
 QUERIES = "Help:S3 Research Memory/Queries"
@@ -41,6 +41,38 @@ def test_queries_reach_lessons_evidence_verifications_and_relations(agent, perso
         assert list(ask(person, either + conditions)) == [f"Lesson:{strong}"], conditions
     assert len(ask(person, f"{either} [[-Evidence of.Evidence kind::benchmark]]")) == 2
     assert not ask(person, f"{either} [[Has processing error::+]]")
+
+
+def test_trust_follows_edits_other_lessons_and_files(site, agent, person):
+    name, topics = f"{word()}.log", [f"{word()}, a", word()]
+    url = person.act("upload", filename=name, files={"file": (name, b"run 7")})["imageinfo"]["url"]
+    source = evidence(evidence_id="a|b", url=url, verification_basis="metadata_only")
+    premise = agent.create()["lesson_id"]
+    written = agent.create(initial_evidence=source)
+    lesson_id = written["lesson_id"]
+    lesson, piece = f"[[Lesson ID::{lesson_id}]]", f"[[Evidence of::Lesson:{lesson_id}]]"
+
+    def becomes(query):
+        wait_for(lambda: ask(person, query), query)
+
+    becomes(f"{piece} [[Verdict::unverified]] [[Fullest basis::metadata_only]]")
+    check = receipt(evidence_id="a&#124;b", claim_fields="observation,reusable_lesson")
+    person.append(lesson_id, "Lesson verification", **check)
+    becomes(f"{piece} [[Verdict::supports]] [[Latest check basis::full_text]]")
+    assert ask(person, f"{piece} [[Fullest basis::full_text]]")
+
+    person.replace(lesson_id, "|observation=", "|topics={}\n{}\n|observation=No ".format(*topics))
+    becomes(f"{lesson} [[Observation state::changed]] [[Reusable lesson state::checked]]")
+    assert ask(person, lesson + "".join(f"[[Topic::{topic}]]" for topic in topics))
+
+    agent.link(lesson_id, "depends_on", premise)
+    becomes(f"{lesson} [[Depends on::+]]")
+    agent.link(agent.create()["lesson_id"], "contradicts", premise)
+    becomes(f"{lesson} [[Warning::rests_on_doubt]] [[Doubted because of::Lesson:{premise}]]")
+    Wiki.admin(site).act("delete", title=f"File:{name}")
+    becomes(f"{lesson} [[Warning::source_changed]]")
+    assert ask(person, f"{piece} [[Verdict::unverified]]")
+    assert not ask(person, f"{lesson} [[Has processing error::+]]")
 
 
 def test_text_makes_no_annotation_or_markup_on_a_lesson_or_a_list(visitor, agent, person):

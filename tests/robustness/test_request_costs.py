@@ -303,7 +303,8 @@ def test_a_large_source_cited_many_times(wiki):
     path = f"rest.php/s3rm/v1/lessons/{lesson_id}/source"
     evidence_id = wiki.admin.lesson(lesson_id)["citations"][0]["evidence_id"]
     lines = partial(wiki.get, path, evidence_id=evidence_id, start_line=10**6)
-    hold(wiki.meter, wiki.view, MOST_WIKI_CPU, {"view": view, "lines": lines})
+    page = partial(wiki.get, title="Special:KeptSource", file=name, lines="1000000-1000001")
+    hold(wiki.meter, wiki.view, MOST_WIKI_CPU, {"view": view, "lines": lines, "page": page})
     wiki.admin.act("delete", title=f"File:{name}")
 
 

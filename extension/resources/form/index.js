@@ -1,6 +1,7 @@
 /** Conveniences for both forms. Every form also works without them. */
 const { suggestWhileWriting, completeLessonIds } = require( './suggestions.js' );
 const offerHashing = require( './hashing.js' );
+const offerAttaching = require( './attaching.js' );
 
 /** Ties each label and hint to its control; Page Forms renames the controls of a row that it adds. */
 function connectLabels( root ) {
@@ -65,6 +66,7 @@ $( () => {
 	} );
 	guardUnsavedWork( form, !!refusal );
 	completeLessonIds( form );
+	offerAttaching( form );
 	if ( control( 'id' ) ) {
 		suggestWhileWriting( control( 'title' ), control( 'reusable_lesson' ), control( 'id' ) );
 	}

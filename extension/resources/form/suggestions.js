@@ -1,3 +1,5 @@
+const marks = require( 'ext.s3rm.marks' );
+
 const PAUSE_MS = 250;
 /** Keeps the address short enough for any web server, in Korean too. */
 const LONGEST_TEXT = 300;
@@ -16,8 +18,10 @@ function asker( show ) {
 }
 
 function similarLessons( lessons ) {
-	const links = lessons.map( ( { id, title } ) => $( '<li>' ).append(
-		$( '<a>' ).attr( { href: mw.util.getUrl( 'Lesson:' + id ), target: '_blank' } ).text( title )
+	const links = lessons.map( ( { id, title, warnings } ) => $( '<li>' ).append(
+		$( '<a>' ).attr( { href: mw.util.getUrl( 'Lesson:' + id ), target: '_blank' } ).text( title ),
+		' ',
+		$( '<span>' ).addClass( 's3rm-marks' ).append( marks.badges( warnings ) )
 	) );
 	return links.length ? [ $( '<span>' ).text( mw.msg( 's3rm-similar' ) ), $( '<ul>' ).append( links ) ] : [];
 }
@@ -45,7 +49,7 @@ function completeLessonIds( form ) {
 	const list = Object.assign( document.createElement( 'datalist' ), { id: 's3rm-lesson-ids' } );
 	form.append( list );
 	const ask = asker( ( answer ) => list.replaceChildren(
-		...answer.lessons.map( ( { id, title } ) => new Option( title, id ) )
+		...answer.lessons.map( ( { id, title, warnings } ) => new Option( marks.prefixed( warnings, title ), id ) )
 	) );
 	for ( const type of [ 'input', 'focusin' ] ) {
 		form.addEventListener( type, ( { target } ) => {

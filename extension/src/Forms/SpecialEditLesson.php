@@ -17,6 +17,7 @@ use S3ResearchMemory\Model\LessonId;
 use S3ResearchMemory\Model\Refusal;
 use S3ResearchMemory\Model\StoredLesson;
 use S3ResearchMemory\PageForms\LessonForm;
+use S3ResearchMemory\Sources\SourceStore;
 use S3ResearchMemory\Storage\LessonStore;
 use S3ResearchMemory\Ui\Conflict;
 use S3ResearchMemory\Ui\Editor;
@@ -37,13 +38,16 @@ final class SpecialEditLesson extends SpecialPage {
 	private Ui $ui;
 	private string $id;
 	private ?StoredLesson $opened;
+	/** The kept file that a verification is about. */
+	private ?string $keptFile = null;
 	/** Whether the form is about a Lesson that has, or had, a page. */
 	private bool $existing;
 
 	public function __construct(
 		private readonly Editor $editor,
 		private readonly LessonStore $store,
-		private readonly PageSaver $saver
+		private readonly PageSaver $saver,
+		private readonly ?SourceStore $sources = null
 	) {
 		parent::__construct( 'EditLesson' );
 	}
@@ -64,7 +68,7 @@ final class SpecialEditLesson extends SpecialPage {
 		$out = $this->getOutput();
 		$out->setPageTitleMsg( $this->msg( "s3rm-{$part->heading()}" ) );
 		$out->addModuleStyles( Ui::STYLES );
-		$out->addModules( 'ext.s3rm.form' );
+		Fields::addScripts( $out );
 		$this->showForm( $part );
 	}
 
@@ -114,9 +118,13 @@ final class SpecialEditLesson extends SpecialPage {
 		}
 		// A link may fill in the form, as the page of an uploaded source does.
 		$preset = array_filter( $request->getQueryValuesOnly(), 'is_string' );
-		return $name === 'verification'
-			? new VerificationPart( $entry ?? [], $preset )
-			: new EntryPart( $name, $entry, $preset );
+		if ( $name !== 'verification' ) {
+			return new EntryPart( $name, $entry, $preset );
+		}
+		$file = $this->sources?->cited( $entry['url'] ?? '' );
+		$hash = $this->sources?->sha256( $file );
+		$this->keptFile = $hash === null ? null : $file->getName();
+		return new VerificationPart( $entry ?? [], $preset + [ 'source_identity' => $this->keptFile ?? '' ], $hash );
 	}
 
 	private function showForm( Part $part ): void {
@@ -158,6 +166,10 @@ final class SpecialEditLesson extends SpecialPage {
 		$html = Html::rawElement( 'p', [], '← ' . Ui::lessonLink( $this->id, $lesson->fields['title'] ) );
 		if ( $part instanceof VerificationPart ) {
 			$html .= $this->ui->definitions( $part->subject( $lesson ), 's3rm-card' );
+		}
+		if ( $this->keptFile !== null ) {
+			$link = [ 'href' => Ui::sourceUrl( $this->keptFile ), 'target' => '_blank' ];
+			$html .= Html::rawElement( 'p', [], $this->ui->element( 'a', $link, 'open-kept', $this->keptFile ) );
 		}
 		return $html;
 	}

@@ -14,10 +14,15 @@ use S3ResearchMemory\Ui\Typed;
 /** Records that someone checked the source of one piece of evidence. */
 final class VerificationPart implements Part {
 
-	private const FIRST = [ 'outcome', 'claim_fields', 'verification_basis', 'source_sha256' ];
+	private const FIRST = [ 'outcome', 'claim_fields', 'verification_basis', 'quote', 'source_sha256' ];
 
-	/** @param array<string,string> $preset Starting values */
-	public function __construct( private readonly array $evidence, private readonly array $preset = [] ) {
+	/**
+	 * @param array<string,string> $preset Starting values
+	 * @param string|null $keptHash The hash of the kept file that the evidence cites, if it does
+	 */
+	public function __construct(
+		private readonly array $evidence, private readonly array $preset = [], private readonly ?string $keptHash = null
+	) {
 	}
 
 	public function heading(): string {
@@ -32,11 +37,19 @@ final class VerificationPart implements Part {
 	}
 
 	public function fields( Fields $fields ): array {
-		return $fields->describeAll(
+		$all = $fields->describeAll(
 			Schema::lists()['verifications'],
 			array_unique( [ ...self::FIRST, ...Typed::entryFields( 'verifications' ) ] ),
 			[ 'claim_fields' => [] ] + $this->preset
 		);
+		if ( $this->keptHash !== null ) {
+			// Sent back with the form, so that a file replaced in the meantime does not pass for checked.
+			$all['source_sha256'] = [
+				'type' => 'hidden', 'name' => 'wpsource_sha256', 'default' => $this->keptHash,
+				'output-as-default' => false,
+			];
+		}
+		return $all;
 	}
 
 	public function apply( Submission $submission, array $values ): Lesson {

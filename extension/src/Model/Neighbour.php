@@ -10,6 +10,7 @@ final class Neighbour {
 	/**
 	 * @param string|null $title Null when the other Lesson is missing
 	 * @param array $entry The whole relation, if it is the Lesson's own
+	 * @param string[] $warnings The other Lesson's
 	 */
 	public function __construct(
 		public readonly string $id,
@@ -17,7 +18,8 @@ final class Neighbour {
 		public readonly string $relation,
 		public readonly bool $incoming,
 		public readonly string $note,
-		public readonly array $entry = []
+		public readonly array $entry = [],
+		public readonly array $warnings = []
 	) {
 	}
 

@@ -22,6 +22,7 @@ use S3ResearchMemory\Storage\LessonStore;
 use S3ResearchMemory\Ui\Conflict;
 use S3ResearchMemory\Ui\Editor;
 use S3ResearchMemory\Ui\Feedback;
+use S3ResearchMemory\Ui\Fields;
 use S3ResearchMemory\Ui\ReceiptList;
 use S3ResearchMemory\Ui\Submission;
 use S3ResearchMemory\Ui\Typed;
@@ -160,7 +161,7 @@ final class FormHooks {
 		$out = $this->ui->context->getOutput();
 		$out->setPageTitleMsg( $out->msg( $this->opened ? 's3rm-edit-lesson' : 's3rm-new-lesson' ) );
 		$out->addModuleStyles( Ui::STYLES );
-		$out->addModules( 'ext.s3rm.form' );
+		Fields::addScripts( $out );
 		// A folded row would hide a refused value, and show typed text through Page Forms' own script.
 		$out->addJsConfigVars( 'wgPageFormsHeightForMinimizingInstances', -1 );
 		$out->addBodyClasses( 's3rm-page-forms' );

@@ -5,9 +5,7 @@ declare( strict_types = 1 );
 namespace S3ResearchMemory\Search;
 
 use MediaWiki\Html\Html;
-use S3ResearchMemory\Model\Schema;
 use S3ResearchMemory\Model\StoredLesson;
-use S3ResearchMemory\Model\Verdicts;
 use S3ResearchMemory\Storage\Catalog;
 use S3ResearchMemory\Storage\LessonStore;
 use S3ResearchMemory\Ui\Ui;
@@ -28,29 +26,29 @@ final class ResultList {
 	/** @param string[] $ids */
 	public function html( array $ids ): string {
 		$found = array_column( $this->store->findAll( $ids ), null, 'id' );
-		$flags = $this->catalog->flagsFromOthers( $ids );
 		$html = '';
 		foreach ( array_intersect( $ids, array_keys( $found ) ) as $id ) {
 			$html .= Html::rawElement(
 				'li',
 				[ 'data-lesson' => $id ],
-				$found[$id]->lesson ? $this->item( $found[$id], $flags[$id] ?? [] ) : Ui::lessonLink( $id, '' )
+				$found[$id]->lesson ? $this->item( $found[$id] ) : Ui::lessonLink( $id, '' )
 			);
 		}
 		return Html::rawElement( 'ol', [ 'class' => 's3rm-results' ], $html );
 	}
 
-	private function item( StoredLesson $stored, array $flags ): string {
+	private function item( StoredLesson $stored ): string {
 		$lesson = $stored->lesson;
 		$fields = $lesson->fields;
-		$flags = array_intersect( Schema::root()['x-flags'], [ ...$flags, ...( new Verdicts( $lesson ) )->flags() ] );
+		$trust = $stored->trust()->summary();
 		$link = [ 'href' => Ui::lessonUrl( $stored->id ), 'class' => 's3rm-result-title' ];
 		return Html::rawElement( 'a', $link, $this->terms->snippet( $fields['title'], mb_strlen( $fields['title'] ) ) )
 			. Html::rawElement( 'p', [], $this->terms->snippet( $fields['reusable_lesson'], self::SNIPPET_LENGTH ) )
 			. $this->otherMatch( Finder::searchable( $lesson ) )
 			. Ui::row( 's3rm-quiet', [
-				...array_map( fn ( string $flag ) => $this->ui->badge( 'flag', $flag ), $flags ),
-				$this->ui->confidence( $fields['confidence'] ),
+				$this->ui->badge( 'claim', $trust['claims']['reusable_lesson'] ),
+				...array_map( fn ( string $warning ) => $this->ui->badge( 'flag', $warning ), $trust['warnings'] ),
+				$this->ui->confidence( $fields['confidence'], $trust['warnings'] ),
 				$fields['record_origin'] === 'lab' ? '' : $this->ui->badge( 'record_origin', $fields['record_origin'] ),
 				$this->ui->element( 'span', [], 'evidence-count', count( $lesson->citations ) ),
 				Html::element( 'span', [], $fields['author'] ),

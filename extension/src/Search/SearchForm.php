@@ -52,7 +52,11 @@ final class SearchForm {
 				$options .= Html::element(
 					'option',
 					[ 'value' => $value, 'selected' => $value === ( $chosen[$name] ?? '' ) ],
-					$name === 'author' ? $value : $this->ui->choice( $name, $value )
+					match ( true ) {
+						$name === 'author' => $value,
+						in_array( $value, Schema::root()['x-warnings'], true ) => $this->ui->choice( 'flag', $value ),
+						default => $this->ui->choice( $name, $value ),
+					}
 				);
 			}
 			$html .= Html::rawElement( 'label', [], Html::element( 'span', [], $this->ui->label( $name ) )

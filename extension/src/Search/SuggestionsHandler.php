@@ -6,6 +6,7 @@ namespace S3ResearchMemory\Search;
 
 use S3ResearchMemory\Api\FreshJsonHandler;
 use S3ResearchMemory\Model\Text;
+use S3ResearchMemory\Storage\Catalog;
 use S3ResearchMemory\Ui\Editor;
 use Wikimedia\ParamValidator\ParamValidator;
 
@@ -15,7 +16,9 @@ final class SuggestionsHandler extends FreshJsonHandler {
 	private const MOST_SIMILAR = 3;
 	private const MOST_COMPLETIONS = 10;
 
-	public function __construct( private readonly Finder $finder, private readonly Editor $editor ) {
+	public function __construct(
+		private readonly Finder $finder, private readonly Editor $editor, private readonly ?Catalog $catalog = null
+	) {
 	}
 
 	protected function answer( array $params ): array {
@@ -24,11 +27,11 @@ final class SuggestionsHandler extends FreshJsonHandler {
 			$params
 		);
 		if ( $params['complete'] !== null ) {
-			return [ 'lessons' => self::items( $this->finder->complete( $typed, self::MOST_COMPLETIONS ) ) ];
+			return [ 'lessons' => $this->items( $this->finder->complete( $typed, self::MOST_COMPLETIONS ) ) ];
 		}
 		$similar = $this->finder->similar( [ 'title' => $title, 'reusable_lesson' => $lesson ], self::MOST_SIMILAR );
 		$id = $title === '' ? '' : $this->editor->proposeId( $title );
-		return [ 'id' => $id, 'lessons' => self::items( $similar ) ];
+		return [ 'id' => $id, 'lessons' => $this->items( $similar ) ];
 	}
 
 	public function getParamSettings(): array {
@@ -38,9 +41,12 @@ final class SuggestionsHandler extends FreshJsonHandler {
 		);
 	}
 
-	private static function items( array $titles ): array {
+	private function items( array $titles ): array {
+		$warnings = $this->catalog?->warnings( array_keys( $titles ) ) ?? [];
 		return array_map(
-			static fn ( string|int $id, string $title ) => [ 'id' => (string)$id, 'title' => $title ],
+			static fn ( string|int $id, string $title ) => [
+				'id' => (string)$id, 'title' => $title, 'warnings' => $warnings[$id] ?? [],
+			],
 			array_keys( $titles ),
 			$titles
 		);

@@ -22,6 +22,7 @@ final class Facts {
 		'&#38;' => '&amp;amp;', '&#39;' => '&amp;#39;', '&#60;' => '&amp;lt;', '&#62;' => '&amp;gt;',
 	];
 	private const ADDRESSES = [ 'Source URL', 'Cites' ];
+	private const ONE_TO_A_LINE = [ 'Topic' ];
 
 	public static function onParserFirstCallInit( Parser $parser ): void {
 		$parser->setFunctionHook( 'lesson_facts', self::state( ... ), Parser::SFH_OBJECT_ARGS );
@@ -44,7 +45,10 @@ final class Facts {
 		$facts = [];
 		foreach ( $arguments as $argument ) {
 			[ $property, $value ] = array_map( 'trim', explode( '=', $frame->expand( $argument ), 2 ) + [ 1 => '' ] );
-			$facts[] = "$property=" . self::inert( $property, $value );
+			$values = in_array( $property, self::ONE_TO_A_LINE, true ) ? explode( "\n", $value ) : [ $value ];
+			foreach ( $values as $one ) {
+				$facts[] = "$property=" . self::inert( $property, $one );
+			}
 		}
 		// IDs are free text, and most text is not a valid subobject name.
 		$name = $subobject === '' ? [] : [ strtok( $subobject, ' ' ) . '_' . substr( sha1( $subobject ), 0, 12 ) ];

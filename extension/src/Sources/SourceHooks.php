@@ -11,6 +11,7 @@ use MediaWiki\Hook\UploadVerifyUploadHook;
 use MediaWiki\Html\Html;
 use MediaWiki\Page\Hook\ImageOpenShowImageInlineBeforeHook;
 use MediaWiki\Page\Hook\ImagePageAfterImageLinksHook;
+use MediaWiki\SpecialPage\SpecialPage;
 use MediaWiki\Storage\Hook\MultiContentSaveHook;
 use S3ResearchMemory\Gate\RefusalMessage;
 use S3ResearchMemory\Hooks\S3RMEvidenceExtrasHook;
@@ -90,9 +91,14 @@ final class SourceHooks implements
 		$output->addHTML( Html::rawElement( 'dl', [], $rows ) );
 	}
 
-	/** @inheritDoc MediaWiki has just said that no page uses the file, which invites its deletion. */
+	/** @inheritDoc */
 	public function onImagePageAfterImageLinks( $imagePage, &$html ): void {
-		$html .= Html::element( 'p', [], $imagePage->getContext()->msg( 's3rm-source-usage' )->text() );
+		$name = $imagePage->getTitle()->getDBkey();
+		if ( SourceTypes::isText( $name ) && $imagePage->getFile()->exists() ) {
+			$url = SpecialPage::getTitleFor( 'KeptSource' )->getLocalURL( [ 'file' => $name ] );
+			$text = $imagePage->getContext()->msg( 's3rm-source-read' )->text();
+			$html .= Html::rawElement( 'p', [], Html::element( 'a', [ 'href' => $url ], $text ) );
+		}
 	}
 
 	public function onS3RMEvidenceExtras(

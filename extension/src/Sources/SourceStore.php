@@ -89,9 +89,26 @@ final class SourceStore {
 		return $current ? $this->repo->newFromArchiveName( $current->getTitle(), $archiveName ) : null;
 	}
 
+	/** The file itself or the earlier version of it that has this hash, unless that is gone or hidden. */
+	public function withHash( LocalFile $file, string $sha256 ): ?LocalFile {
+		foreach ( [ $file, ...$file->getHistory() ] as $version ) {
+			if ( $this->sha256( $version ) === $sha256 ) {
+				return $version;
+			}
+		}
+		return null;
+	}
+
+	/** Where a file is served, without the host. */
+	public static function pathOf( string $name ): string {
+		return wfScript( 'rest' ) . '/s3rm/v1/sources/' . rawurlencode( $name );
+	}
+
 	public function url( LocalFile $file ): string {
-		$route = wfScript( 'rest' ) . '/s3rm/v1/sources/';
-		return $this->urls->expand( $route . rawurlencode( $file->getName() ), PROTO_CANONICAL );
+		$path = $file->isOld()
+			? self::pathOf( 'archive' ) . '/' . rawurlencode( $file->getArchiveName() )
+			: self::pathOf( $file->getName() );
+		return $this->urls->expand( $path, PROTO_CANONICAL );
 	}
 
 	/** @return Generator<LocalFile> */
@@ -117,6 +134,23 @@ final class SourceStore {
 			return $file;
 		}
 		return $this->file( substr_replace( $name, '-' . substr( $hash, 0, 12 ), strrpos( $name, '.' ), 0 ) );
+	}
+
+	/**
+	 * A place whose name holds the bytes' hash, so that a retry finds the same file and nothing is replaced.
+	 *
+	 * @param string $name With an extension
+	 * @throws Refusal
+	 */
+	public function placeByHash( string $name, string $bytes ): LocalFile {
+		// A web server may run "a.php.b.log". With the hash, the last inner part is no extension either.
+		$name = preg_replace( '/\.(?=.*\..*\.)/', '_', self::safeName( $name ) );
+		$hash = substr( hash( 'sha256', $bytes ), 0, 12 );
+		$file = $this->place( substr_replace( $name, "-$hash", strrpos( $name, '.' ), 0 ), $bytes );
+		if ( ( $this->bytes( $file ) ?? $bytes ) !== $bytes ) {
+			throw Refusal::of( Refusal::INVALID, 'source-store', 'source_name', 'taken' );
+		}
+		return $file;
 	}
 
 	/**

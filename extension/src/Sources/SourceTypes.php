@@ -35,6 +35,10 @@ final class SourceTypes {
 		return in_array( self::extension( $name ), self::TEXT, true );
 	}
 
+	public static function isImage( string $name ): bool {
+		return str_starts_with( self::mediaType( $name ), 'image/' );
+	}
+
 	/** From the name alone: no content may choose how it is served. */
 	public static function mediaType( string $name ): string {
 		return self::isText( $name )

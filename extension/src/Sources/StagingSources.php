@@ -38,15 +38,9 @@ final class StagingSources implements KeptSources {
 		return $bytes === null ? null : SourceText::decode( $bytes );
 	}
 
-	/** The name holds the text's hash, so that a retry finds the same file and no two texts meet. */
 	public function stage( string $name, string $text ): string {
 		Refusal::throwIfAny( Secrets::inValues( [ 'source_name' => $name, 'source_text' => $text ] ), Secrets::CODE );
-		$name = SourceStore::safeName( SourceTypes::isText( $name ) ? $name : "$name.txt" );
-		$hash = substr( hash( 'sha256', $text ), 0, 12 );
-		$file = $this->store->place( substr_replace( $name, "-$hash", strrpos( $name, '.' ), 0 ), $text );
-		if ( ( $this->store->bytes( $file ) ?? $text ) !== $text ) {
-			throw Refusal::of( Refusal::INVALID, 'source-store', 'source_name', 'taken' );
-		}
+		$file = $this->store->placeByHash( SourceTypes::isText( $name ) ? $name : "$name.txt", $text );
 		$this->staged[$file->getName()] = $text;
 		return $this->store->url( $file );
 	}

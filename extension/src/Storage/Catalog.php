@@ -17,7 +17,13 @@ final class Catalog {
 
 	/** The columns that a list can be filtered by, under the filter's name. */
 	public const FACETS = [ 'confidence' => 'sl_confidence', 'record_origin' => 'sl_origin', 'author' => 'sl_author' ];
-	public const STATES = [ 'needs_evidence', 'unbacked', 'contradicted', 'superseded', 'damaged' ];
+	public const STATES = [
+		'needs_evidence', 'unbacked', 'contradicted', 'superseded', 'changed_since_check', 'source_changed',
+		'rests_on_doubt', 'supersedes_cycle', 'damaged',
+	];
+
+	/** The warnings that a Lesson has by itself, each with a column. Those from other Lessons are in s3rm_doubt. */
+	private const OWN_WARNINGS = [ 'contradicted', 'unbacked', 'changed_since_check', 'source_changed' ];
 
 	public function __construct( private readonly IConnectionProvider $databases ) {
 	}
@@ -37,33 +43,57 @@ final class Catalog {
 		) );
 	}
 
-	/** @return Neighbour[] Outgoing relations first */
-	public function neighbours( Lesson $lesson ): array {
-		$titles = $this->titles( array_column( $lesson->relations, 'to_lesson' ) );
+	/** @return Neighbour[] Outgoing relations first, then at most $limit incoming ones */
+	public function neighbours( Lesson $lesson, ?int $limit = null, int $offset = 0 ): array {
+		$query = $this->from( 's3rm_relation' )->select( [ 'sr_from', 'sr_relation', 'sr_note', 'sl_title' ] )
+			->join( 's3rm_lesson', null, 'sl_id = sr_from' )->where( [ 'sr_to' => $lesson->id() ] )
+			->orderBy( [ 'sr_relation', 'sr_from' ] );
+		$rows = [ ...( $limit ? $query->limit( $limit )->offset( $offset ) : $query )->fetchResultSet() ];
+		$targets = array_column( $lesson->relations, 'to_lesson' );
+		$titles = $this->titles( $targets );
+		$warnings = $this->warnings( [ ...$targets, ...array_column( $rows, 'sr_from' ) ] );
 		$neighbours = [];
 		foreach ( $lesson->relations as $entry ) {
 			[ 'to_lesson' => $id, 'relation' => $relation, 'note' => $note ] = $entry;
-			$neighbours[] = new Neighbour( $id, $titles[$id] ?? null, $relation, false, $note, $entry );
+			$title = $titles[$id] ?? null;
+			$neighbours[] = new Neighbour( $id, $title, $relation, false, $note, $entry, $warnings[$id] ?? [] );
 		}
-		$rows = $this->from( 's3rm_relation' )->select( [ 'sr_from', 'sr_relation', 'sr_note', 'sl_title' ] )
-			->join( 's3rm_lesson', null, 'sl_id = sr_from' )->where( [ 'sr_to' => $lesson->id() ] )
-			->orderBy( [ 'sr_relation', 'sr_from' ] )->fetchResultSet();
 		foreach ( $rows as $row ) {
-			if ( !Schema::isSymmetric( $row->sr_relation ) || !$lesson->relation( $row->sr_relation, $row->sr_from ) ) {
-				$neighbours[] = new Neighbour( $row->sr_from, $row->sl_title, $row->sr_relation, true, $row->sr_note );
+			[ $id, $relation ] = [ $row->sr_from, $row->sr_relation ];
+			if ( !Schema::isSymmetric( $relation ) || !$lesson->relation( $relation, $id ) ) {
+				$neighbours[] = new Neighbour(
+					$id, $row->sl_title, $relation, true, $row->sr_note, warnings: $warnings[$id] ?? []
+				);
 			}
 		}
 		return $neighbours;
 	}
 
+	public function countIncoming( string $id ): int {
+		return (int)$this->from( 's3rm_relation' )->select( 'COUNT(*)' )->where( [ 'sr_to' => $id ] )->fetchField();
+	}
+
+	/** @return array<string,string[]> All the warnings of each Lesson that exists, without reading its page */
+	public function warnings( array $ids ): array {
+		$rows = $ids ? $this->from( 's3rm_lesson' )->leftJoin( 's3rm_doubt', null, 'sd_lesson = sl_id' )
+			->select( [ 'sl_id', 'sd_warning', ...preg_replace( '/^/', 'sl_', self::OWN_WARNINGS ) ] )
+			->where( [ 'sl_id' => array_map( 'strval', $ids ) ] )->fetchResultSet() : [];
+		$warnings = [];
+		foreach ( $rows as $row ) {
+			$own = array_filter( self::OWN_WARNINGS, static fn ( string $name ) => $row->{"sl_$name"} );
+			$all = [ ...$warnings[$row->sl_id] ?? [], ...$own, $row->sd_warning ];
+			$warnings[$row->sl_id] = array_values( array_intersect( Schema::root()['x-warnings'], $all ) );
+		}
+		return $warnings;
+	}
+
 	/** @return array<string,string[]> The flags that other Lessons' relations put on each */
 	public function flagsFromOthers( array $ids ): array {
-		$flagOf = Schema::root()['x-flag-on-target'];
-		$rows = $ids ? $this->from( 's3rm_relation' )->select( [ 'sr_to', 'sr_relation' ] )->distinct()
-			->where( [ 'sr_to' => $ids, 'sr_relation' => array_keys( $flagOf ) ] )->fetchResultSet() : [];
+		$rows = $ids ? $this->from( 's3rm_doubt' )->select( [ 'sd_lesson', 'sd_warning' ] )
+			->where( [ 'sd_lesson' => $ids, 'sd_warning' => Schema::root()['x-flags'] ] )->fetchResultSet() : [];
 		$flags = [];
 		foreach ( $rows as $row ) {
-			$flags[$row->sr_to][] = $flagOf[$row->sr_relation];
+			$flags[$row->sd_lesson][] = $row->sd_warning;
 		}
 		return $flags;
 	}
@@ -110,19 +140,17 @@ final class Catalog {
 		foreach ( array_intersect_key( $filters, self::FACETS ) as $facet => $value ) {
 			$query->where( [ self::FACETS[$facet] => $value ] );
 		}
-		return $query->where( match ( $state ) {
-			'needs_evidence' => [ 'sl_evidence_count = 0 OR sl_unbacked = 1' ],
-			'unbacked' => [ 'sl_unbacked' => 1 ],
-			'contradicted' => [ 'sl_contradicted = 1 OR ' . $this->flaggedByOthers( $state ) ],
-			'superseded' => [ $this->flaggedByOthers( $state ) ],
+		return $query->where( match ( true ) {
+			$state === 'needs_evidence' => [ 'sl_evidence_count = 0 OR sl_unbacked = 1' ],
+			in_array( $state, Schema::root()['x-warnings'], true ) => [ $this->hasWarning( $state ) ],
 			default => [],
 		} );
 	}
 
-	private function flaggedByOthers( string $flag ): string {
-		$relation = array_search( $flag, Schema::root()['x-flag-on-target'], true );
-		$targets = $this->from( 's3rm_relation' )->select( 'sr_to' )->where( [ 'sr_relation' => $relation ] );
-		return "sl_id IN ({$targets->getSQL()})";
+	private function hasWarning( string $warning ): string {
+		$doubted = $this->from( 's3rm_doubt' )->select( 'sd_lesson' )->where( [ 'sd_warning' => $warning ] );
+		return ( in_array( $warning, self::OWN_WARNINGS, true ) ? "sl_$warning = 1 OR " : '' )
+			. "sl_id IN ({$doubted->getSQL()})";
 	}
 
 	private function titlesOf( SelectQueryBuilder $query ): array {

@@ -4,9 +4,12 @@ declare( strict_types = 1 );
 
 namespace S3ResearchMemory\Ui;
 
+use MediaWiki\Output\OutputPage;
 use S3ResearchMemory\Format\ListText;
 use S3ResearchMemory\Model\Schema;
 use S3ResearchMemory\Model\Text;
+use S3ResearchMemory\Sources\SourceTypes;
+use UploadBase;
 
 /** Turns the schema's rule for a field into an HTMLForm field. Both forms are made of these. */
 final class Fields {
@@ -17,6 +20,13 @@ final class Fields {
 	private const LONGEST_IN_ONE_ROW = 2000;
 
 	public function __construct( private readonly Ui $ui ) {
+	}
+
+	public static function addScripts( OutputPage $out ): void {
+		$out->addModules( 'ext.s3rm.form' );
+		if ( UploadBase::isEnabled() && $out->getAuthority()->isAllowed( 'upload' ) ) {
+			$out->addJsConfigVars( 's3rmMostSourceBytes', SourceTypes::MOST_BYTES );
+		}
 	}
 
 	/**

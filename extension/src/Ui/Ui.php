@@ -52,8 +52,21 @@ final class Ui implements Labels {
 		return Html::element( 'span', [ 'class' => "s3rm-badge s3rm-$field-$value" ], $this->choice( $field, $value ) );
 	}
 
-	public function confidence( string $value ): string {
-		$class = "s3rm-badge s3rm-confidence-$value";
+	/** @param string[] $warnings Of a Lesson, to follow a link to it */
+	public function marks( array $warnings ): string {
+		$badges = array_map( fn ( string $warning ) => $this->badge( 'flag', $warning ), $warnings );
+		return $badges ? ' <span class="s3rm-marks">' . implode( ' ', $badges ) . '</span>' : '';
+	}
+
+	public static function image( string $url, string $description ): string {
+		return Html::element(
+			'img', [ 'src' => $url, 'alt' => $description, 'loading' => 'lazy', 'class' => 's3rm-image' ]
+		);
+	}
+
+	/** @param string[] $warnings The Lesson's. With any, its confidence loses the reassuring colour. */
+	public function confidence( string $value, array $warnings = [] ): string {
+		$class = $warnings ? 's3rm-badge' : "s3rm-badge s3rm-confidence-$value";
 		return $this->element( 'span', [ 'class' => $class ], "confidence-badge-$value" );
 	}
 
@@ -110,6 +123,11 @@ final class Ui implements Labels {
 
 	public static function listUrl( array $query = [] ): string {
 		return SpecialPage::getTitleFor( 'Lessons' )->getLocalURL( $query );
+	}
+
+	public static function sourceUrl( string $name, array $query = [] ): string {
+		// A file's name may be too long for a subpage.
+		return SpecialPage::getTitleFor( 'KeptSource' )->getLocalURL( [ 'file' => $name ] + $query );
 	}
 
 	public function guideUrl(): string {

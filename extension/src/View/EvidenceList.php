@@ -9,6 +9,9 @@ use MediaWiki\Html\Html;
 use S3ResearchMemory\Hooks\HookRunner;
 use S3ResearchMemory\Model\Lesson;
 use S3ResearchMemory\Model\Verdicts;
+use S3ResearchMemory\Sources\SourceStore;
+use S3ResearchMemory\Sources\SourceTypes;
+use S3ResearchMemory\Ui\Checks;
 use S3ResearchMemory\Ui\Prose;
 use S3ResearchMemory\Ui\ReceiptList;
 use S3ResearchMemory\Ui\Ui;
@@ -18,15 +21,18 @@ final class EvidenceList {
 
 	private readonly Verdicts $verdicts;
 	private readonly ReceiptList $receipts;
+	private readonly Checks $checks;
 
 	public function __construct(
 		private readonly Ui $ui,
 		private readonly HookContainer $hooks,
 		private readonly Lesson $lesson,
-		private readonly bool $editable
+		private readonly bool $editable,
+		?Checks $checks = null
 	) {
 		$this->verdicts = new Verdicts( $lesson );
-		$this->receipts = new ReceiptList( $ui, $lesson );
+		$this->checks = $checks ?? Checks::ofPageAlone( $lesson );
+		$this->receipts = new ReceiptList( $ui, $lesson, $this->checks );
 	}
 
 	public function html(): string {
@@ -42,12 +48,12 @@ final class EvidenceList {
 		( new HookRunner( $this->hooks ) )
 			->onS3RMEvidenceExtras( $this->lesson, $evidence, $this->ui->context, $extras );
 		$receipt = $this->verdicts->currentReceipt( $evidence );
+		$basis = $this->ui->choice( 'verification_basis', ( $receipt ?? $evidence )['verification_basis'] );
 		$status = Ui::row( 's3rm-quiet', [
-			$this->ui->badge( 'outcome', $this->verdicts->verdict( $evidence ) ),
+			$this->ui->badge( 'outcome', $this->checks->trust->verdicts[$evidence['evidence_id']] ),
 			Html::element( 'span', [], $this->ui->choice( 'kind', $evidence['kind'] ) ),
-			Html::element( 'span', [], $this->ui->choice( 'verification_basis', $evidence['verification_basis'] ) ),
-			$receipt && $this->receipts->predatesText( $receipt )
-				? $this->ui->element( 'span', [ 'class' => 's3rm-stale' ], 'changed-since' ) : '',
+			$this->ui->element( 'span', [], $receipt ? 'read-by-check' : 'read-when-added', $basis ),
+			$receipt ? $this->receipts->changeSince( $receipt ) : '',
 			$extras,
 		] );
 		$url = $evidence['url'];
@@ -57,10 +63,22 @@ final class EvidenceList {
 			[ 'class' => 's3rm-card s3rm-evidence', 'data-evidence' => $evidence['evidence_id'] ],
 			$status
 			. Html::rawElement( 'div', [ 'class' => 's3rm-citation' ], Prose::html( $evidence['citation'] ) )
-			. ( $url === '' ? '' : $source )
+			. ( $url === '' ? '' : $this->keptFile( $evidence ) ?? $source )
 			. ( $evidence['note'] === '' ? '' : Prose::html( $evidence['note'] ) )
 			. $this->ui->additions( 'citations', $evidence )
 			. $this->receipts->of( $evidence ) . $this->footer( $evidence )
+		);
+	}
+
+	/** Null unless the evidence cites a file that the wiki has. */
+	private function keptFile( array $evidence ): ?string {
+		$name = $this->checks->fileOf( $evidence );
+		if ( $name === null || $this->checks->trust->files[$evidence['evidence_id']] === null ) {
+			return null;
+		}
+		$image = SourceTypes::isImage( $name ) ? Ui::image( SourceStore::pathOf( $name ), $evidence['citation'] ) : '';
+		return Html::rawElement(
+			'a', [ 'href' => Ui::sourceUrl( $name ), 'class' => 's3rm-url' ], $image . htmlspecialchars( $name )
 		);
 	}
 

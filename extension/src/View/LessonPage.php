@@ -11,7 +11,8 @@ use MediaWiki\SpecialPage\SpecialPage;
 use S3ResearchMemory\Model\Lesson;
 use S3ResearchMemory\Model\Neighbour;
 use S3ResearchMemory\Model\Schema;
-use S3ResearchMemory\Model\Verdicts;
+use S3ResearchMemory\Storage\Catalog;
+use S3ResearchMemory\Ui\Checks;
 use S3ResearchMemory\Ui\Prose;
 use S3ResearchMemory\Ui\Ui;
 
@@ -20,66 +21,52 @@ final class LessonPage {
 
 	private const LEAD = [ 'title', 'reusable_lesson', 'applicability', 'confidence', 'evidence' ];
 
+	private readonly Checks $checks;
+
 	/**
 	 * @param Neighbour[] $neighbours
 	 * @param bool $editable Whether to offer the forms, which always act on the latest revision
+	 * @param int|null $moreRelationsAt Where the next page of incoming relations starts, if there is one
 	 */
 	public function __construct(
 		private readonly Ui $ui,
 		private readonly HookContainer $hooks,
 		private readonly Lesson $lesson,
 		private readonly array $neighbours,
-		private readonly bool $editable
+		private readonly bool $editable,
+		?Checks $checks = null,
+		private readonly ?Catalog $catalog = null,
+		private readonly ?int $moreRelationsAt = null
 	) {
+		$this->checks = $checks ?? Checks::ofPageAlone( $lesson );
 	}
 
 	/** @param int|null $revisionId Null for a preview */
 	public function html( string $updatedAt, ?int $revisionId ): string {
-		$evidence = new EvidenceList( $this->ui, $this->hooks, $this->lesson, $this->editable );
+		$evidence = new EvidenceList( $this->ui, $this->hooks, $this->lesson, $this->editable, $this->checks );
 		$relations = new RelationList( $this->ui, $this->lesson->id(), $this->neighbours, $this->editable );
+		$banners = new Banners( $this->ui, $this->lesson, $this->checks->trust, $this->catalog );
 		$overview = $this->lesson->fields['evidence'];
 		return Html::rawElement(
 			'article',
 			[ 'class' => 's3rm s3rm-lesson', 'lang' => $this->ui->context->getLanguage()->getHtmlCode() ],
-			$this->banners() . $this->lead( $updatedAt ) . $this->story()
+			$banners->html() . $this->lead( $updatedAt ) . $this->story()
 			. $this->section( 'evidence', ( $overview === '' ? '' : Prose::html( $overview ) ) . $evidence->html() )
-			. $this->section( 'relation', $relations->html() )
+			. $this->section( 'relation', $relations->html() . $this->moreRelations( $revisionId ) )
 			. $this->footer( $revisionId )
 		);
 	}
 
-	private function banners(): string {
-		$causes = [];
-		foreach ( $this->neighbours as $neighbour ) {
-			$flag = Schema::root()['x-flag-on-target'][$neighbour->relation] ?? null;
-			if ( $flag && $neighbour->incoming ) {
-				$causes[$flag][] = Ui::lessonLink( $neighbour->id, $neighbour->title );
-			}
-		}
-		$verdicts = new Verdicts( $this->lesson );
-		foreach ( $verdicts->flags() as $flag ) {
-			$unbacked = $verdicts->unbacked( Schema::claimFields(), $this->lesson->citations );
-			$causes[$flag][] = $this->ui->element(
-				'a', [ 'href' => '#s3rm-evidence' ], "cause-$flag", $this->ui->labels( $unbacked )
-			);
-		}
-		$html = '';
-		foreach ( array_intersect( Schema::root()['x-flags'], array_keys( $causes ) ) as $flag ) {
-			$html .= Html::rawElement(
-				'div',
-				[ 'class' => "s3rm-banner s3rm-flag-$flag", 'role' => 'note' ],
-				$this->ui->element( 'strong', [], "flag-$flag" ) . ' '
-				. $this->ui->element( 'span', [], "banner-$flag" )
-				. '<ul><li>' . implode( '</li><li>', $causes[$flag] ) . '</li></ul>'
-			);
-		}
-		return $html;
+	private function moreRelations( ?int $revisionId ): string {
+		$query = [ 'oldid' => $this->editable ? null : $revisionId, 'incoming' => $this->moreRelationsAt ];
+		$url = Ui::lessonUrl( $this->lesson->id(), $query ) . '#s3rm-relation';
+		return $this->moreRelationsAt ? $this->ui->link( $url, 'more-relations', 's3rm-button' ) : '';
 	}
 
 	private function lead( string $updatedAt ): string {
 		$fields = $this->lesson->fields;
 		$facts = Ui::row( 's3rm-facts', [
-			$this->ui->confidence( $fields['confidence'] ),
+			$this->ui->confidence( $fields['confidence'], $this->checks->trust->summary()['warnings'] ),
 			$fields['record_origin'] === 'lab' ? '' : $this->ui->badge( 'record_origin', $fields['record_origin'] ),
 			$this->ui->element(
 				'a', [ 'href' => '#s3rm-evidence' ], 'evidence-count', count( $this->lesson->citations )
@@ -106,10 +93,16 @@ final class LessonPage {
 
 	private function field( string $name, string $heading ): string {
 		$text = $this->lesson->fields[$name];
-		return !Ui::isGiven( $text ) ? '' : Html::rawElement(
+		$state = $this->checks->trust->claims[$name] ?? null;
+		// A claim that was checked and then emptied still has something to show.
+		if ( !Ui::isGiven( $text ) && !in_array( $state, [ 'changed', 'disputed' ], true ) ) {
+			return '';
+		}
+		return Html::rawElement(
 			'div',
-			[ 'class' => 's3rm-field', 'data-field' => $name ],
+			[ 'class' => 's3rm-field', 'data-field' => $name, 'id' => $state ? "s3rm-$name" : null ],
 			Html::element( $heading, [], $this->ui->label( $name ) ) . Ui::value( $text )
+			. ( $state ? ( new ClaimMark( $this->ui, $this->lesson->id(), $this->checks ) )->of( $name ) : '' )
 		);
 	}
 

@@ -13,10 +13,15 @@ use MediaWiki\Html\Html;
 use MediaWiki\Output\Hook\BeforePageDisplayHook;
 use MediaWiki\Output\Hook\OutputPageCheckLastModifiedHook;
 use S3ResearchMemory\Gate\RefusalMessage;
+use S3ResearchMemory\Model\Lesson;
 use S3ResearchMemory\Model\Refusal;
+use S3ResearchMemory\Model\Trust;
 use S3ResearchMemory\Rules\Soundness;
+use S3ResearchMemory\Sources\SourceStore;
 use S3ResearchMemory\Storage\Catalog;
 use S3ResearchMemory\Storage\LessonStore;
+use S3ResearchMemory\Storage\TrustTables;
+use S3ResearchMemory\Ui\Checks;
 use S3ResearchMemory\Ui\Prose;
 use S3ResearchMemory\Ui\Ui;
 
@@ -32,11 +37,14 @@ final class LessonViewHooks implements
 {
 
 	private const DATA = 's3rm-lesson';
+	private const INCOMING_AT_A_TIME = 100;
 
 	public function __construct(
 		private readonly LessonStore $store,
 		private readonly Catalog $catalog,
-		private readonly HookContainer $hooks
+		private readonly HookContainer $hooks,
+		private readonly ?TrustTables $trust = null,
+		private readonly ?SourceStore $sources = null
 	) {
 	}
 
@@ -73,7 +81,7 @@ final class LessonViewHooks implements
 
 	/** @inheritDoc These pages show other Lessons, so a browser's copy is never known to be current. */
 	public function onOutputPageCheckLastModified( &$modifiedTimes, $out ): void {
-		if ( $out->getTitle()?->inNamespace( NS_LESSON ) || $out->getTitle()?->isMainPage() ) {
+		if ( $out->getTitle()?->inNamespaces( NS_LESSON, NS_FILE ) || $out->getTitle()?->isMainPage() ) {
 			$modifiedTimes['s3rm'] = wfTimestamp( TS_MW, time() + 1 );
 			$out->disableClientCache();
 		}
@@ -90,11 +98,23 @@ final class LessonViewHooks implements
 			);
 		}
 		$editable = $isLatest && $ui->context->getAuthority()->isAllowed( 'edit' );
-		$page = new LessonPage( $ui, $this->hooks, $lesson, $this->catalog->neighbours( $lesson ), $editable );
+		$revisionId = $isLatest ? $latest->revisionId : $ui->context->getOutput()->getRevisionId();
+		$checks = $this->checks( $lesson, $isLatest ? $latest->trust() : null, $revisionId ?: PHP_INT_MAX );
+		$offset = min( max( 0, $ui->context->getRequest()->getInt( 'incoming' ) ), 1 << 30 );
+		$neighbours = $this->catalog->neighbours( $lesson, self::INCOMING_AT_A_TIME, $offset );
+		$next = $offset + self::INCOMING_AT_A_TIME;
+		$next = $this->catalog->countIncoming( $id ) > $next ? $next : null;
+		$page = new LessonPage( $ui, $this->hooks, $lesson, $neighbours, $editable, $checks, $this->catalog, $next );
 		// The page's heading is the latest title, which a preview or an old revision may not share.
 		return $isLatest
-			? $page->html( $latest->updatedAt(), $latest->revisionId )
+			? $page->html( $latest->updatedAt(), $revisionId )
 			: Html::element( 'h2', [], $lesson->fields['title'] )
-				. $page->html( $lesson->fields['updated_at'], $ui->context->getOutput()->getRevisionId() );
+				. $page->html( $lesson->fields['updated_at'], $revisionId );
+	}
+
+	private function checks( Lesson $lesson, ?Trust $stored, int $revisionId ): Checks {
+		$trust = $stored ?? $this->trust?->ofVersion( $lesson, $revisionId ) ?? Checks::ofPageAlone( $lesson )->trust;
+		$readings = $lesson->verifications ? $this->trust?->storedReadings( $lesson->id() ) : null;
+		return new Checks( $lesson, $trust, $readings, $revisionId, $this->store, $this->sources );
 	}
 }

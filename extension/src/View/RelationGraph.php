@@ -63,7 +63,7 @@ final class RelationGraph {
 
 	private function node( Neighbour $other, int $y ): string {
 		$left = self::NODE_LEFT;
-		$title = mb_strimwidth( $other->title, 0, self::LONGEST_TITLE, '…' );
+		$title = mb_strimwidth( ( $other->warnings ? '⚠ ' : '' ) . $other->title, 0, self::LONGEST_TITLE, '…' );
 		$box = [ 'x' => $left, 'y' => $y - 22, 'width' => self::WIDTH - $left - 1, 'height' => 44, 'rx' => 6 ];
 		$caption = [ 'x' => $left + 9, 'y' => $y - 5, 'class' => 's3rm-caption' ];
 		return Html::rawElement(

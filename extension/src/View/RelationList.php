@@ -44,7 +44,7 @@ final class RelationList {
 			] )
 			. ( $other->title === null
 				? $this->ui->element( 'span', [ 'class' => 's3rm-missing' ], 'missing-lesson', $other->id )
-				: Ui::lessonLink( $other->id, $other->title ) )
+				: Ui::lessonLink( $other->id, $other->title ) . $this->ui->marks( $other->warnings ) )
 			. ( $other->note === '' ? '' : Prose::html( $other->note ) )
 			. $this->ui->additions( 'relations', $other->entry )
 		);

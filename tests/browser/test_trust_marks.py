@@ -1,0 +1,102 @@
+"""What a reader is told about how far a Lesson was checked."""
+
+import pytest
+from playwright.sync_api import expect
+
+from support.browser import AWKWARD
+from support.mcp import evidence, receipt, word
+from support.wiki import Wiki, call, short_page
+
+pytestmark = pytest.mark.parametrize("form_kind", ["built-in"], indirect=True)
+
+
+def checked(agent, **fields):
+    source = evidence(evidence_id="e", verification=receipt())
+    return agent.create(initial_evidence=source, **fields)
+
+
+def states(page):
+    """Of what to remember, what happened and the likely cause."""
+    return page.locator(".s3rm-claim .s3rm-badge").all_text_contents()
+
+
+def banners(page):
+    return page.locator(".s3rm-banner strong").all_text_contents()
+
+
+def test_a_rewritten_claim_shows_the_text_that_was_checked(visitor, agent, person, site):
+    written = checked(agent, reusable_lesson=AWKWARD)
+    lesson_id, first, page = written["lesson_id"], written["current_revision_id"], visitor.page
+    person.replace(lesson_id, "confidence=low", "confidence=high")
+    visitor.read(lesson_id)
+    assert states(page) == ["Checked"] * 3
+    assert page.locator(".s3rm-banner, .s3rm-stale").count() == 0
+    expect(page.locator(".s3rm-claim").first).to_contain_text(site.agent_user)
+    page.locator(".s3rm-claim a").first.click()
+    expect(page.locator(".s3rm-receipt")).to_be_visible()
+
+    person.replace(lesson_id, "|reusable_lesson=", "|reusable_lesson=Never: ")
+    visitor.read(lesson_id)
+    assert states(page) == ["Changed, not rechecked", "Checked", "Checked"]
+    assert banners(page) == ["Unbacked", "Changed since check"]
+    assert page.text_content(".s3rm-checked-text .s3rm-prose") == AWKWARD
+    visitor.follow(page.locator(".s3rm-checked-text a"))
+    assert (states(page), banners(page)) == (["Checked"] * 3, [])
+    visitor.visit("Special:Lessons", q=lesson_id, state="changed_since_check")
+    expect(page.locator(f"[data-lesson={lesson_id}] .s3rm-claim-changed")).to_be_visible()
+
+    Wiki.admin(site).act("revisiondelete", type="revision", ids=first, hide="content")
+    visitor.read(lesson_id)
+    assert page.inner_text(".s3rm-checked-text") == "The text that was checked is not available."
+
+
+def test_a_dispute_outlasts_a_correction_elsewhere_and_a_shallower_check(visitor, agent, person):
+    source = evidence(evidence_id="e", verification_basis="metadata_only")
+    lesson_id = agent.create(initial_evidence=source)["lesson_id"]
+
+    def check(**changes):
+        person.append(lesson_id, "Lesson verification", **receipt(evidence_id="e", **changes))
+        visitor.read(lesson_id)
+        return states(visitor.page)
+
+    check(outcome="contradicts", claim_fields="observation,interpretation")
+    assert check(claim_fields="observation", quote="<b>") == ["Not checked", "Checked", "Disputed"]
+    card = visitor.page.text_content(".s3rm-evidence")
+    assert "Latest check read: Full text" in card
+    assert "<b>The checker\u2019s word" in card
+    shallow = {"outcome": "inconclusive", "verification_basis": "metadata_only"}
+    assert check(claim_fields="interpretation", **shallow)[2] == "Disputed"
+    assert banners(visitor.page) == ["Contradicted"]
+
+
+def test_doubts_show_in_banners_relations_and_suggestions(researcher, agent):
+    mark, page = word(), researcher.page
+    one, other, dependent = (agent.create(title=f"{mark} {n}")["lesson_id"] for n in range(3))
+    agent.link(dependent, "depends_on", one)
+    agent.link(one, "supersedes", other)
+    agent.link(other, "supersedes", one)
+    researcher.read(one)
+    assert banners(page) == ["Superseded in a circle"]
+    expect(page.locator(".s3rm-banner a")).to_have_text(f"{mark} 1")
+    expect(page.locator(".s3rm-incoming .s3rm-flag-rests_on_doubt")).to_be_visible()
+    researcher.read(dependent)
+    assert banners(page) == ["Rests on doubt"]
+    expect(page.locator(".s3rm-banner a")).to_have_text(f"{mark} 0")
+    researcher.visit("Special:Lessons", q=mark, state="rests_on_doubt")
+    assert researcher.results() == [dependent]
+
+    researcher.start_small_form(one, "Add a relation")
+    researcher.fill(to_lesson=mark)
+    expect(page.locator(f"datalist option[value={dependent}]")).to_contain_text("Rests on doubt")
+
+
+def test_incoming_relations_come_a_page_at_a_time(visitor, agent, person):
+    target = agent.create()["lesson_id"]
+    kinds = ["supports", "refines", "depends_on", "analogous_to", "contradicts", "supersedes"]
+    links = [call("Lesson relation", relation=kind, to_lesson=target) for kind in kinds]
+    for _ in range(17):
+        person.save(word(), "\n".join([short_page(), *links]))
+    visitor.read(target)
+    assert visitor.page.locator(".s3rm-incoming").count() == 100
+    visitor.follow(visitor.page.get_by_role("link", name="More Lessons that point here"))
+    assert visitor.page.locator(".s3rm-incoming").count() == 2
