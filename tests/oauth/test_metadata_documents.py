@@ -1,7 +1,5 @@
 """Client ID Metadata Documents. Every address dialled here is a loopback server of the test's."""
 
-import datetime
-import ipaddress
 import json
 import ssl
 import threading
@@ -11,9 +9,6 @@ import pytest
 from aiohttp import web
 from aiohttp.test_utils import TestServer
 from anyio.to_thread import run_sync
-from cryptography import x509
-from cryptography.hazmat.primitives import hashes, serialization
-from cryptography.hazmat.primitives.asymmetric import ec
 
 from s3rm.environment import Environment
 from s3rm.oauth.documents import MAX_BYTES, MetadataDocuments, is_public_address
@@ -25,23 +20,9 @@ from support.loopback import serving
 from support.mcp import HTTP
 from support.oauth import REDIRECT_URI, OAuthClient
 from support.stack import free_ports
+from support.tls import self_signed
 
 pytestmark = pytest.mark.anyio
-
-
-def self_signed(path):
-    key, name = ec.generate_private_key(ec.SECP256R1()), x509.Name.from_rfc4514_string("CN=test")
-    now, day = datetime.datetime.now(datetime.UTC), datetime.timedelta(days=1)
-    names = [x509.IPAddress(ipaddress.ip_address("127.0.0.1")), x509.DNSName("localhost")]
-    certificate = (
-        x509.CertificateBuilder(name, name, key.public_key(), 1, now - day, now + day)
-        .add_extension(x509.SubjectAlternativeName(names), critical=False)
-        .sign(key, hashes.SHA256())
-    )
-    pem, plain = serialization.Encoding.PEM, serialization.NoEncryption()
-    private = key.private_bytes(pem, serialization.PrivateFormat.PKCS8, plain)
-    path.write_bytes(certificate.public_bytes(pem) + private)
-    return path
 
 
 @pytest.fixture

@@ -2,6 +2,7 @@
 
 import logging
 import time
+from functools import partial
 from typing import Any
 
 import mcp_types as types
@@ -10,6 +11,7 @@ from mcp.shared.exceptions import MCPError
 from s3rm.errors import ToolError
 from s3rm.json_text import compact
 from s3rm.lesson_schema import Json
+from s3rm.server.hook_calls import HookCalls, is_hook_call
 from s3rm.tools.arguments import ArgumentReader
 from s3rm.tools.catalog import TOOLS
 from s3rm.tools.tool import Services, Tool
@@ -26,6 +28,7 @@ class Dispatcher:
         self._services = services
         self._admission = admission
         self._read_only = read_only
+        self._hook_calls = HookCalls(services)
         self._tools = {tool.name: tool for tool in TOOLS}
         self._readers = {
             tool.name: ArgumentReader(tool.input_schema, services.addresses) for tool in TOOLS
@@ -34,6 +37,9 @@ class Dispatcher:
     async def call(self, name: str, arguments: Any, caller: Caller) -> types.CallToolResult:
         if name not in self._tools:
             raise MCPError(types.INVALID_PARAMS, f"Unknown tool. Use: {', '.join(self._tools)}.")
+        if is_hook_call(name, arguments):
+            search = partial(self._run, self._tools[name], caller=caller)
+            return await self._hook_calls.answer(arguments, search)
         started = time.perf_counter()
         try:
             content = await self._run(self._tools[name], arguments, caller)
@@ -57,7 +63,8 @@ class Dispatcher:
             self._require_permission(caller)
         arguments = self._readers[tool.name].read(given)
         admission = self._admission
-        async with admission.write(caller.principal) if tool.writes else admission.reads.turn():
+        reads = admission.hooks if is_hook_call(tool.name, arguments) else admission.reads
+        async with admission.write(caller.principal) if tool.writes else reads.turn():
             try:
                 return await tool.run(self._services, arguments)
             except ToolError:

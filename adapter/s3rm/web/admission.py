@@ -71,10 +71,11 @@ class Turnstile:
 
 
 class Admission:
-    """Admits reads and writes by separate queues, so a flood of one leaves room for the other."""
+    """Admits reads, hooks and writes by separate queues, so a flood of one starves no other."""
 
     def __init__(self, env: Environment) -> None:
         self.reads = Turnstile(env.number("S3RM_MCP_READ_CONCURRENCY", 128, 1, 10_000), 512, 10)
+        self.hooks = Turnstile(concurrency=4, queue=16, queue_seconds=1)
         self.writes = Turnstile(
             env.number("S3RM_MCP_WRITE_CONCURRENCY", 8, 1, 1000),
             env.number("S3RM_MCP_WRITE_QUEUE", 64, 0, 10_000),

@@ -4,6 +4,7 @@ from prometheus_client import Counter, Gauge, Histogram
 
 TOOL_CALLS = Counter("s3rm_tool_calls", "Tool calls by outcome.", ["tool", "outcome"])
 TOOL_SECONDS = Histogram("s3rm_tool_seconds", "Time spent in a tool call.", ["tool"])
+HOOK_CALLS = Counter("s3rm_hook_calls", "Calls from clients' hooks by outcome.", ["outcome"])
 REFUSALS = Counter("s3rm_refused_requests", "Requests refused at the edge.", ["reason"])
 WRITES_ACTIVE = Gauge("s3rm_writes_active", "Writes running now.")
 WRITES_WAITING = Gauge("s3rm_writes_waiting", "Writes waiting for their turn.")
@@ -12,3 +13,5 @@ UNREADABLE_PAGES = Gauge("s3rm_unreadable_pages", "Lesson pages that cannot be r
 
 for _reason in ("authentication", "host", "origin"):
     REFUSALS.labels(_reason)
+for _outcome in ("spoke", "silent", "failed"):
+    HOOK_CALLS.labels(_outcome)
