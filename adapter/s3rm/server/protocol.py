@@ -10,6 +10,7 @@ from mcp.server.lowlevel import Server
 
 from s3rm.resources.reader import TEMPLATES, ResourceReader
 from s3rm.server.dispatch import Dispatcher
+from s3rm.server.prompts import PROMPTS, filled_prompt
 from s3rm.tools.catalog import INSTRUCTIONS, TOOLS
 from s3rm.web.access import Caller
 
@@ -32,10 +33,13 @@ def mcp_server(dispatcher: Dispatcher, resources: ResourceReader) -> Server[Any]
     async def list_tools(_: Context, __: object) -> types.ListToolsResult:
         return types.ListToolsResult(tools=listed)
 
-    # Some clients ask for these lists whatever the capabilities say, and show an error otherwise.
     async def list_prompts(_: Context, __: object) -> types.ListPromptsResult:
-        return types.ListPromptsResult(prompts=[])
+        return types.ListPromptsResult(prompts=PROMPTS)
 
+    async def get_prompt(_: Context, params: types.GetPromptRequestParams) -> types.GetPromptResult:
+        return filled_prompt(params.name, params.arguments or {})
+
+    # Some clients ask for this list whatever the capabilities say, and show an error otherwise.
     async def list_resources(_: Context, __: object) -> types.ListResourcesResult:
         return types.ListResourcesResult(resources=[])
 
@@ -63,6 +67,7 @@ def mcp_server(dispatcher: Dispatcher, resources: ResourceReader) -> Server[Any]
         get_tool_input_schema=lambda _: None,
         on_list_tools=list_tools,
         on_list_prompts=list_prompts,
+        on_get_prompt=get_prompt,
         on_list_resources=list_resources,
         on_list_resource_templates=list_templates,
         on_read_resource=read_resource,
