@@ -49,6 +49,7 @@ class Programs:
             "HOME": str(home),
             "PATH": os.pathsep.join(map(str, folders)),
             "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
+            "DISABLE_AUTOUPDATER": "1",
             "NO_COLOR": "1",
             # Whatever a client would send to its maker ends at a listener of ours.
             **dict.fromkeys(("HTTPS_PROXY", "https_proxy", "HTTP_PROXY", "http_proxy"), dead_end),

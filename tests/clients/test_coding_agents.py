@@ -9,29 +9,11 @@ from itertools import count
 import pytest
 
 from s3rm.bundle import ROOT
+from support.coding_agents import NAME, log_in, set_up_codex
 from support.github import github_stand_in
-from support.mcp import HTTP, draft
-from support.oauth import browse
+from support.mcp import draft
 from support.stack import S3RM
 from support.wiki_proxy import wiki_proxy
-
-NAME = "s3-research-memory"
-OFFLINE_CODEX = """\
-check_for_update_on_startup = false
-mcp_oauth_credentials_store = "file"
-model_provider = "none"
-model_providers.none = { name = "none", base_url = "%s" }
-analytics.enabled = false
-features = { apps = false, plugins = %s, remote_plugin = false, daemon_auto_start = false }
-"""
-
-
-def set_up_codex(programs, *connect_options, plugins=False):
-    config = programs.home / ".codex" / "config.toml"
-    config.parent.mkdir()
-    config.write_text(OFFLINE_CODEX % (programs.env["HTTP_PROXY"], json.dumps(plugins)))
-    if connect_options:
-        programs.run(S3RM, "connect", "codex", "--write", *connect_options)
 
 
 @contextmanager
@@ -79,13 +61,7 @@ def test_codex_with_the_token(programs, stack):
 def test_codex_logs_in_with_github(programs, stack):
     with github_stand_in() as github, stack.adapter(**github.settings()) as adapter:
         set_up_codex(programs, "--url", adapter.mcp_url, "--mode", "github")
-        with programs.start("codex", "mcp", "login", NAME, BROWSER="true") as login:
-            try:
-                url = next(line.strip() for line in login.stdout if line.startswith(adapter.url))
-                HTTP.get(browse(url))
-                assert login.wait(120) == 0
-            finally:
-                login.terminate()
+        log_in(programs, "codex", adapter)
         codex_lists_writes_and_reads(programs)
 
 

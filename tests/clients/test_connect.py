@@ -143,3 +143,51 @@ def test_connect_needs_no_module_that_windows_lacks():
     lacking = "import sys; sys.modules.update(fcntl=None, pwd=None, grp=None, resource=None)"
     script = f"{lacking}; import s3rm.admin.cli, s3rm.admin.commands.connect"
     subprocess.run([sys.executable, "-c", script], check=True)
+
+
+HOOK_FILES = [("claude-code", ".claude/settings.json"), ("codex", ".codex/hooks.json")]
+
+
+@pytest.mark.parametrize(("client", "file"), HOOK_FILES)
+def test_hooks_are_opt_in_and_say_what_they_send(connect, tmp_path, client, file):
+    connect(client, "--write")
+    printed = connect(client, "--hooks").output
+    assert not (tmp_path / file).exists()
+    written = connect(client, "--hooks", "--write").output
+    shown = json.loads(re.search(r"```json\n(.*?)```", printed, re.DOTALL)[1])
+    assert shown == json.loads((tmp_path / file).read_text())
+    for output in (printed, written):
+        assert "your prompts and the output" in output
+        assert ("those that succeed" in output) == (client == "codex")
+
+
+@pytest.mark.parametrize(("client", "file"), HOOK_FILES)
+def test_hooks_come_and_go_beside_the_users_own(connect, tmp_path, client, file):
+    theirs = [{"hooks": [{"type": "command", "command": "echo 안녕"}]}]
+    before = {"model": "x", "hooks": {"UserPromptSubmit": theirs, "Stop": []}}
+    path = saved(tmp_path / file, json.dumps(before).encode("utf-8-sig"))
+    connect(client, "--hooks", "--write")
+    once = path.read_text()
+    connect(client, "--hooks", "--write")
+    assert (path.read_text(), once.count("search_lessons"), "안녕" in once) == (once, 2, True)
+    assert connect(client, "--remove-hooks").exit_code == 0
+    assert json.loads(path.read_text()) == before
+
+
+def test_removing_hooks_that_are_not_there_makes_no_file(connect, tmp_path):
+    assert connect("codex", "--remove-hooks").exit_code == 0
+    assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize("content", [b"[1]", b'{"hooks": [1]}', b'{"hooks": {"Stop": [1]}}', b"{"])
+def test_a_damaged_hooks_file_is_left_alone(connect, tmp_path, content):
+    path = saved(tmp_path / ".codex" / "hooks.json", content)
+    result = connect("codex", "--hooks", "--write")
+    assert (result.exit_code, path.read_bytes()) == (1, content)
+    assert "left alone" in result.output
+
+
+def test_a_client_without_such_hooks_is_refused_before_anything_is_written(connect, tmp_path):
+    result = connect("cursor", "--hooks", "--write")
+    assert (result.exit_code, list(tmp_path.iterdir())) == (2, [])
+    assert "codex or claude-code" in result.output

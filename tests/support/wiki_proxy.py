@@ -55,7 +55,8 @@ class WikiProxy:
 
         def forward(**changed_headers):
             with closing(HTTPConnection(self._wiki, timeout=120)) as wiki:
-                headers = {**request.headers, "Host": self._wiki, **changed_headers}
+                given = {name.title(): value for name, value in request.headers.items()}
+                headers = {**given, "Host": self._wiki, **changed_headers}
                 wiki.request(request.command, request.path, body, headers)
                 reply = wiki.getresponse()
                 kept = [each for each in reply.getheaders() if each[0].lower() not in _HOP_HEADERS]

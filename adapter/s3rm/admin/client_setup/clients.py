@@ -13,6 +13,12 @@ SERVER_NAME = "s3-research-memory"
 
 
 @dataclass(frozen=True)
+class HooksFile:
+    hint: str
+    path: Callable[[], Path]
+
+
+@dataclass(frozen=True)
 class Client:
     title: str
     file_hint: str
@@ -20,6 +26,8 @@ class Client:
     table: str
     base_entry: Json
     token_entry: Json
+    # Only some clients let a hook call an MCP tool.
+    hooks_file: HooksFile | None = None
 
     def entry(self, url: str, mode: str) -> Json:
         return {"url": url, **self.base_entry, **(self.token_entry if mode == "token" else {})}
@@ -27,6 +35,10 @@ class Client:
 
 def _folder(variable: str, default: Path) -> Path:
     return Path(os.environ.get(variable) or default)
+
+
+def _codex_folder() -> Path:
+    return _folder("CODEX_HOME", Path.home() / ".codex")
 
 
 def _vscode_file() -> Path:
@@ -46,10 +58,11 @@ CLIENTS = {
     "codex": Client(
         "Codex",
         "~/.codex/config.toml",
-        lambda: _folder("CODEX_HOME", Path.home() / ".codex") / "config.toml",
+        lambda: _codex_folder() / "config.toml",
         "mcp_servers",
         {"default_tools_approval_mode": "auto"},
         {"bearer_token_env_var": TOKEN},
+        HooksFile("~/.codex/hooks.json", lambda: _codex_folder() / "hooks.json"),
     ),
     "claude-code": Client(
         "Claude Code",
@@ -58,6 +71,10 @@ CLIENTS = {
         "mcpServers",
         {"type": "http"},
         _header(f"${{{TOKEN}}}"),
+        HooksFile(
+            "~/.claude/settings.json",
+            lambda: _folder("CLAUDE_CONFIG_DIR", Path.home() / ".claude") / "settings.json",
+        ),
     ),
     "cursor": Client(
         "Cursor",

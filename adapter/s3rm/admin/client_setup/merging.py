@@ -1,7 +1,7 @@
 """Puts our entry into a client's file and leaves the rest of it as it was."""
 
 import json
-from collections.abc import MutableMapping
+from collections.abc import Callable, MutableMapping
 from pathlib import Path
 from typing import Any
 
@@ -21,22 +21,26 @@ _USERS_CHOICE = "default_tools_approval_mode"
 
 
 def write_entry(client: Client, entry: Json) -> Path:
-    path = client.path().resolve()
+    return edit_file(client.path(), lambda text: merged(text, client, entry))
+
+
+def edit_file(path: Path, edit: Callable[[str], str]) -> Path:
+    path = path.resolve()
     path.parent.mkdir(parents=True, exist_ok=True)
     with locked(path.parent):
-        _merge_into(path, client, entry)
+        _rewrite(path, edit)
     return path
 
 
-def _merge_into(path: Path, client: Client, entry: Json) -> None:
+def _rewrite(path: Path, edit: Callable[[str], str]) -> None:
     saved = path.read_bytes() if path.exists() else b""
     try:
         before = saved.decode(json.detect_encoding(saved))
-        after = merged(before.replace("\r\n", "\n"), client, entry)
+        after = edit(before.replace("\r\n", "\n"))
     except (ValueError, RecursionError, TOMLKitError) as error:
         raise click.ClickException(
             f"{path} cannot be read and was left alone: {error}. "
-            "Mend it, or run without --write and paste the entry."
+            "Mend it, or make the change by hand: without --write, the entry is printed."
         ) from None
     with replacing(path, path.stat().st_mode if path.exists() else 0o600) as draft:
         draft.write_text(after, encoding="utf-8", newline="\r\n" if "\r\n" in before else "\n")

@@ -7,13 +7,13 @@ from collections.abc import Iterable
 from urllib.parse import urlencode
 
 from s3rm.admin.client_setup.clients import CLIENTS, SERVER_NAME
+from s3rm.admin.client_setup.hooks import our_hooks
 from s3rm.admin.client_setup.merging import merged
 from s3rm.bundle import ROOT
 
 EXAMPLE_URL = "https://memory.example.org/mcp"
 
 _SKILL = ROOT / "plugins" / SERVER_NAME / "skills" / "research-memory" / "SKILL.md"
-_START, _END = "<!-- client snippets -->\n", "<!-- end of client snippets -->\n"
 _CLAUDE_ADD = "claude mcp add --scope user --transport http"
 _TEXTS = {
     "en": {
@@ -23,6 +23,11 @@ _TEXTS = {
         "link": "Or open this install link in a browser:",
         "login": "Then log in:",
         "policy": "A policy for AGENTS.md or CLAUDE.md",
+        "hooks": "Hooks for {}",
+        "codex hooks": "Codex will send the lab's server your prompts and the output of every "
+        "command, also of those that succeed. It runs hooks once you trust them under `/hooks`.",
+        "claude-code hooks": "Claude Code will send the lab's server your prompts and the output "
+        "of commands that fail.",
     },
     "ko": {
         "file": "`{}`에 다음을 추가합니다.",
@@ -31,6 +36,11 @@ _TEXTS = {
         "link": "또는 이 설치 링크를 브라우저에서 엽니다.",
         "login": "이어서 로그인합니다.",
         "policy": "AGENTS.md 또는 CLAUDE.md에 넣을 지침",
+        "hooks": "{} 훅",
+        "codex hooks": "Codex는 프롬프트와, 성공한 명령을 포함한 모든 명령의 출력을 연구실 서버로 "
+        "보냅니다. 훅은 `/hooks`에서 신뢰한 뒤부터 실행됩니다.",
+        "claude-code hooks": "Claude Code는 프롬프트와 실패한 명령의 출력을 "
+        "연구실 서버로 보냅니다.",
     },
 }
 
@@ -46,12 +56,33 @@ def render_snippets(
     return "\n\n".join([*parts, f"### {text['policy']}", _block("text", policy)]) + "\n"
 
 
+def render_hooks(language: str = "en", names: Iterable[str] = CLIENTS) -> str:
+    text = _TEXTS[language]
+    parts = []
+    for name in names:
+        if file := CLIENTS[name].hooks_file:
+            events = (f"  {json.dumps(k)}: {json.dumps(v)}" for k, v in our_hooks(name).items())
+            parts += [
+                f"### {text['hooks'].format(CLIENTS[name].title)}",
+                f"{hooks_notice(name, language)} {text['file'].format(file.hint)}",
+                _block("json", '{"hooks": {\n' + ",\n".join(events) + "\n}}"),
+            ]
+    return "\n\n".join(parts) + "\n"
+
+
+def hooks_notice(name: str, language: str = "en") -> str:
+    """What the client will send, which the user must know before turning its hooks on."""
+    return _TEXTS[language][f"{name} hooks"]
+
+
 def fill_in(guide: str, url: str, mode: str = "token", language: str = "en") -> str:
     """The connection guide with this server's address and snippets. Other pages pass unchanged."""
-    before, start, rest = guide.partition(_START)
-    if start:
-        snippets = render_snippets(url, mode, language)
-        guide = f"{before}{_START}\n{snippets}\n{_END}{rest.partition(_END)[2]}"
+    sections = {"client": render_snippets(url, mode, language), "hook": render_hooks(language)}
+    for kind, snippets in sections.items():
+        before, start, rest = guide.partition(f"<!-- {kind} snippets -->\n")
+        if start:
+            end = f"<!-- end of {kind} snippets -->\n"
+            guide = f"{before}{start}\n{snippets}\n{end}{rest.partition(end)[2]}"
     return guide.replace(EXAMPLE_URL, url)
 
 

@@ -1,8 +1,9 @@
 import click
 
-from s3rm.admin.client_setup.clients import CLIENTS
-from s3rm.admin.client_setup.merging import write_entry
-from s3rm.admin.client_setup.snippets import render_snippets
+from s3rm.admin.client_setup.clients import CLIENTS, HooksFile
+from s3rm.admin.client_setup.hooks import our_hooks, with_hooks
+from s3rm.admin.client_setup.merging import edit_file, write_entry
+from s3rm.admin.client_setup.snippets import hooks_notice, render_hooks, render_snippets
 from s3rm.admin.instance.credentials import TOKEN
 from s3rm.admin.instance.installation import Installation, data_option
 from s3rm.environment import Environment
@@ -21,23 +22,63 @@ _ALIASES = {"claude": "claude-code", "vs-code": "vscode"}
     help="How the server admits writers.  [default: the installation's, else token]",
 )
 @click.option("--write", is_flag=True, help="Merge the entry into the client's own file.")
+@click.option(
+    "--hooks",
+    is_flag=True,
+    help="Add hooks, which send prompts and command output to the server to find matching Lessons.",
+)
+@click.option("--remove-hooks", is_flag=True, help="Take the hooks out of the client's own file.")
 def command(
-    installation: Installation, client: str | None, url: str | None, mode: str | None, write: bool
+    installation: Installation,
+    client: str | None,
+    url: str | None,
+    mode: str | None,
+    write: bool,
+    hooks: bool = False,
+    remove_hooks: bool = False,
 ) -> None:
     """Print the set-up for an MCP client, or for all of them."""
+    if hooks and remove_hooks:
+        raise click.UsageError("Give --hooks or --remove-hooks, not both.")
+    if remove_hooks:
+        _remove_hooks(_hooks_file(client))
+        return
+    hooks_file = _hooks_file(client) if hooks and client else None
     url = url or installation.settings.text("S3RM_MCP_PUBLIC_URL")
     if not url:
         raise click.UsageError("Give the server's address with --url, or its folder with --data.")
     url = web_url(Environment({"--url": url}), "--url")
     mode = mode or auth_mode(installation.settings)
+    names = [client] if client else list(CLIENTS)
     if not write:
-        click.echo(render_snippets(url, mode, names=[client] if client else CLIENTS))
+        click.echo(render_snippets(url, mode, names=names))
+        if hooks:
+            click.echo(
+                f"{render_hooks(names=names)}\nWith --write, s3rm edits those files for you."
+            )
     elif client:
         path = write_entry(CLIENTS[client], CLIENTS[client].entry(url, mode))
         click.echo(f"{render_snippets(url, mode, names=[])}\nWrote {path}. Restart the client.")
+        if hooks_file:
+            path = edit_file(hooks_file.path(), lambda text: with_hooks(text, our_hooks(client)))
+            click.echo(f"Wrote the hooks to {path}. {hooks_notice(client)}")
+            click.echo(f"To undo that: s3rm connect {client} --remove-hooks")
     else:
         raise click.UsageError("--write needs the name of a client.")
     if mode == "token":
         known = installation.connection_file.exists()
         source = f'"token" in {installation.connection_file}' if known else "the lab's write token"
         click.echo(f"Set {TOKEN} in the client's environment to {source}.")
+
+
+def _hooks_file(client: str | None) -> HooksFile:
+    if client and (file := CLIENTS[client].hooks_file):
+        return file
+    able = " or ".join(name for name, each in CLIENTS.items() if each.hooks_file)
+    raise click.UsageError(f"Name {able}: only their hooks can call an MCP tool.")
+
+
+def _remove_hooks(file: HooksFile) -> None:
+    if file.path().exists():
+        edit_file(file.path(), lambda text: with_hooks(text, {}))
+    click.echo(f"{file.path()} now holds no hooks of ours. Restart the client.")
