@@ -308,7 +308,7 @@ def test_a_large_source_cited_many_times(wiki):
     wiki.admin.act("delete", title=f"File:{name}")
 
 
-def test_citing_does_not_read_the_history(wiki):
+def test_reading_the_past_does_not_read_all_of_it(wiki):
     lesson_id = unique_id()
     text = wiki.admin.text(wiki.plain).replace(wiki.plain, lesson_id)
     entry = call("Lesson evidence", **EVIDENCE, evidence_id="@", added_by="A", added_at=timestamp())
@@ -329,6 +329,11 @@ def test_citing_does_not_read_the_history(wiki):
     assert "Title 1." in earlier()
     latest = wiki.meter.usual(partial(wiki.get, title=page))
     assert wiki.meter.usual(earlier).seconds < 2.5 * latest.seconds
+
+    route = f"rest.php/s3rm/v1/lessons/{lesson_id}"
+    asked = {"revision": wiki.admin.history(lesson_id, 2)[1]["revid"]}
+    calls = {path: partial(wiki.get, path, **asked) for path in (route, f"{route}/history")}
+    hold(wiki.meter, wiki.view, MOST_WIKI_CPU, calls)
 
 
 def test_the_search_without_an_adapter_reads_only_so_many_bytes(stack, wiki):

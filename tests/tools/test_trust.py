@@ -1,11 +1,13 @@
 """What an agent is told about how far a Lesson was checked."""
 
 import asyncio
+import threading
 
 import pytest
 
-from support.mcp import CLAIM_FIELDS, evidence, receipt, word
+from support.mcp import CLAIM_FIELDS, connect, evidence, receipt, word
 from support.wiki import Wiki
+from support.wiki_proxy import wiki_proxy
 
 pytestmark = pytest.mark.anyio
 
@@ -178,3 +180,26 @@ async def test_history_tells_what_changed_and_nothing_that_was_hidden(stack, age
     first = written["applied_revision_id"]
     error = await agent.error("get_lesson", lesson_id=lesson_id, revision_id=first)
     assert error["code"] == "not_found"
+
+
+async def test_readers_of_history_take_only_two_of_the_wikis_workers(stack, agent):
+    lesson_id = (await agent.create())["lesson_id"]
+    arrived, released = threading.Semaphore(0), threading.Event()
+
+    def hold_history(request):
+        if "/history" in request.path:
+            arrived.release()
+            released.wait(120)
+
+    with wiki_proxy(stack.wiki_url) as proxy, stack.adapter(S3RM_WIKI_URL=proxy.url) as adapter:
+        proxy.on_request = hold_history
+        async with connect(adapter.mcp_url) as reader:
+            readers = asyncio.gather(*(reader.get(lesson_id, "history") for _ in range(6)))
+            try:
+                for _ in range(2):
+                    assert await asyncio.to_thread(arrived.acquire, timeout=120)
+                assert (await reader.get(lesson_id, "title"))["lesson"]["id"] == lesson_id
+                assert not arrived.acquire(blocking=False)
+            finally:
+                released.set()
+            assert [len(each["lesson"]["history"]) for each in await readers] == [1] * 6
