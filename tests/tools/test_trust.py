@@ -116,7 +116,8 @@ async def test_lessons_that_supersede_each_other_say_so(agent):
 
 
 async def test_a_cited_revision_is_read_as_it_was(agent):
-    written = await checked(agent)
+    piece = evidence(verification=receipt())
+    written = await agent.create(lesson_id=f"cited_{word()}", initial_evidence=piece)
     lesson_id, first = written["lesson_id"], written["applied_revision_id"]
     revised = await agent.revise(written, observation="Slower.")
     cited = f"{written['url']}&oldid={first}"
@@ -135,6 +136,8 @@ async def test_a_cited_revision_is_read_as_it_was(agent):
     for elsewhere in ((await agent.create())["applied_revision_id"], 2**53 - 1):
         error = await agent.error("get_lesson", lesson_id=lesson_id, revision_id=elsewhere)
         assert (error["code"], error["message"][:12]) == ("not_found", "revision_id:")
+        now = await agent.get(f"{written['url']}&oldid={min(elsewhere, 10**9)}")
+        assert (now["revision_id"] > latest, now["url"]) == (True, written["url"])
 
 
 async def test_a_cursor_stays_with_its_revision(agent):
@@ -175,6 +178,7 @@ async def test_history_tells_what_changed_and_nothing_that_was_hidden(stack, age
     assert after[1] == history[1] | {"actor": "", "action": "edit", "reason": "", "changed": []}
     error = await agent.error("get_lesson", lesson_id=lesson_id, revision_id=hidden)
     assert error["code"] == "not_found"
+    assert await agent.error("get_lesson", lesson_id=f"{written['url']}&oldid={hidden}") == error
 
     admin.delete(lesson_id)
     first = written["applied_revision_id"]

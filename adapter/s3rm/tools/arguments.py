@@ -35,6 +35,9 @@ class ArgumentReader:
             problems.setdefault(path, problem)
         if problems:
             raise invalid([f"{_dotted(path)}: {problem}" for path, problem in problems.items()])
+        takes_oldid = self._schema.get("x-takes-oldid") and isinstance(arguments, dict)
+        if takes_oldid and (oldid := _OLDID.match(arguments["lesson_id"])):
+            value["oldid"] = int(oldid[1])
         return value
 
     def _tidy(self, value: Any, schema: Json, path: Path, problems: dict[Path, str]) -> Any:
@@ -70,8 +73,6 @@ class ArgumentReader:
         tidied = {}
         for name, member in known.items():
             value = given.get(name)
-            if value is None and "x-oldid-of" in member:
-                value = _oldid_in(given.get(member["x-oldid-of"]))
             if value is not None and not (value == "" and member.get("x-cursor")):
                 value = self._tidy(value, member, (*path, name), problems)
                 if value is not None:
@@ -94,11 +95,6 @@ class ArgumentReader:
 
 def invalid(problems: Sequence[str]) -> ToolError:
     return ToolError("invalid_request", f"{'; '.join(problems)}. Correct this and call again.")
-
-
-def _oldid_in(url: object) -> str | None:
-    found = _OLDID.match(url) if isinstance(url, str) else None
-    return found[1] if found else None
 
 
 def _dotted(path: Path) -> str:

@@ -43,10 +43,11 @@ async def _get(services: Services, arguments: Json) -> Json:
         for name, word in LISTS.items()
     }
     await services.follower.catch_up()
-    entry = await _revision(services, arguments["lesson_id"], arguments.get("revision_id"))
+    revision_id = await _revision_asked(services, arguments)
+    entry = await _revision(services, arguments["lesson_id"], revision_id)
     lesson = project(services.store, entry, arguments)
     url = services.addresses.url(entry.id)
-    if "revision_id" in arguments:
+    if revision_id:
         url += f"&oldid={entry.revision_id}"
     version = entry.revision_id, entry.content_digest
     pages = {}
@@ -87,6 +88,14 @@ async def _get(services: Services, arguments: Json) -> Json:
     return result
 
 
+async def _revision_asked(services: Services, arguments: Json) -> int | None:
+    """An oldid that is not this Lesson's is ignored, since release 1 accepted such a URL."""
+    if "revision_id" in arguments or "oldid" not in arguments:
+        return arguments.get("revision_id")
+    is_own = await _past(services).lesson_of(arguments["oldid"]) == arguments["lesson_id"]
+    return arguments["oldid"] if is_own else None
+
+
 async def _revision(services: Services, lesson_id: str, revision_id: int | None) -> StoredLesson:
     """An earlier one is never remembered, since an administrator may hide it at any time."""
     latest = services.store.get(lesson_id)
@@ -120,13 +129,14 @@ GET_LESSON = Tool(
     input_schema=closed(
         {"lesson_id": LESSON_ID},
         {
-            "revision_id": {**REVISION_ID, "x-oldid-of": "lesson_id"},
+            "revision_id": REVISION_ID,
             "fields": array(choice([*FIELD_NAMES["items"]["enum"], "history"])),
             "citation_detail": choice(("compact", "full"), default="compact"),
             **{f"{word}_limit": page_size(5) for word in LISTS.values()},
             **{f"{word}_cursor": CURSOR for word in LISTS.values()},
         },
-    ),
+    )
+    | {"x-takes-oldid": True},
     output_schema=closed(
         {
             "lesson": closed({"id": STRING}, {**LESSON_MEMBERS, "history": array(_HISTORY_ENTRY)}),

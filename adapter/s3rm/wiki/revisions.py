@@ -6,6 +6,7 @@ from http import HTTPStatus
 import aiohttp
 
 from s3rm.errors import ToolError
+from s3rm.lesson_id import parse_id
 from s3rm.lesson_schema import Json
 from s3rm.wiki.http import NoAnswerError, exchange
 
@@ -18,17 +19,30 @@ class Revisions:
     def __init__(self, http: aiohttp.ClientSession, wiki_url: str) -> None:
         self._http = http
         self._lessons_url = f"{wiki_url}/rest.php/s3rm/v1/lessons"
+        self._api_url = f"{wiki_url}/api.php"
         self._slots = asyncio.Semaphore(_AT_ONCE)
 
     async def record(self, lesson_id: str, revision_id: int) -> Json:
         """The revision in the shape of the change feed."""
-        return await self._read("revision", lesson_id, revision_id)
+        return await self._read(
+            "revision", f"{self._lessons_url}/{lesson_id}", revision=revision_id
+        )
 
     async def history(self, lesson_id: str, revision_id: int) -> list[Json]:
         """That revision and the ones before it, newest first."""
-        return list((await self._read("history", f"{lesson_id}/history", revision_id))["history"])
+        url = f"{self._lessons_url}/{lesson_id}/history"
+        return list((await self._read("history", url, revision=revision_id))["history"])
 
-    async def _read(self, call: str, path: str, revision_id: int) -> Json:
+    async def lesson_of(self, revision_id: int) -> str | None:
+        """The Lesson that has this revision, even as a hidden one."""
+        query = {"action": "query", "format": "json", "formatversion": "2"}
+        reply = await self._read("revision", self._api_url, **query, revids=revision_id)
+        if "query" not in reply:
+            raise _unavailable()
+        title = next((page["title"] for page in reply["query"].get("pages", ())), "")
+        return parse_id(title) if title.startswith("Lesson:") else None
+
+    async def _read(self, call: str, url: str, **params: str | int) -> Json:
         try:
             await asyncio.wait_for(self._slots.acquire(), _WAIT_SECONDS)
         except TimeoutError:
@@ -37,17 +51,16 @@ class Revisions:
             ) from None
         try:
             return await exchange(
-                self._http,
-                call,
-                "GET",
-                f"{self._lessons_url}/{path}",
-                params={"revision": revision_id},
-                raise_for_status=_require_found,
+                self._http, call, "GET", url, params=params, raise_for_status=_require_found
             )
         except NoAnswerError:
-            raise ToolError("unavailable", "The wiki did not answer. Try again.") from None
+            raise _unavailable() from None
         finally:
             self._slots.release()
+
+
+def _unavailable() -> ToolError:
+    return ToolError("unavailable", "The wiki did not answer. Try again.")
 
 
 async def _require_found(response: aiohttp.ClientResponse) -> None:
