@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from support.browser import AWKWARD
-from support.mcp import evidence, receipt, word
+from support.mcp import draft, evidence, receipt, word
 from support.wiki import Wiki, call, short_page
 
 pytestmark = pytest.mark.parametrize("form_kind", ["built-in"], indirect=True)
@@ -88,6 +88,9 @@ def test_doubts_show_in_banners_relations_and_suggestions(researcher, agent):
     researcher.start_small_form(one, "Add a relation")
     researcher.fill(to_lesson=mark)
     expect(page.locator(f"datalist option[value={dependent}]")).to_contain_text("Rests on doubt")
+    researcher.start_new()
+    researcher.fill(title=f"{mark} 2", reusable_lesson=draft()["reusable_lesson"])
+    expect(page.locator(".s3rm-similar .s3rm-flag-rests_on_doubt")).to_be_visible()
 
 
 def test_incoming_relations_come_a_page_at_a_time(visitor, agent, person):
