@@ -1,6 +1,7 @@
 """Real Codex and Claude Code meet a problem, and their scripted model is given the Lesson."""
 
 import json
+import re
 import shlex
 import threading
 from types import SimpleNamespace
@@ -102,6 +103,15 @@ def test_a_run_ends_normally_when_hook_calls_fail(programs, stack, known, progra
         finally:
             ended.set()
     assert (counts(MARK, requests), len(calls)) == ([0, 0], 2)
+
+
+def test_the_readmes_exchange_happens(programs, new_stack):
+    readme = (ROOT / "README.md").read_text(encoding="utf-8")
+    options = re.search(r"^\.venv/bin/s3rm (connect .*)", readme, re.MULTILINE)[1].split()
+    error, advice = re.search(r"\$ python train.py\n(.*?)\n\n(.*?)```", readme, re.DOTALL).groups()
+    programs.run(S3RM, *options, "--data", new_stack("--demo").data_dir)
+    _, request = converse(programs, "claude", "Go on", f"echo {shlex.quote(error)}; exit 1")
+    assert json.dumps(advice).strip('"') in request
 
 
 def test_claude_code_offers_the_prompts_as_commands(programs, stack):
