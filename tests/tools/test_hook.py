@@ -3,12 +3,15 @@
 import json
 import re
 import ssl
+from contextlib import ExitStack
 from types import SimpleNamespace
 
 import anyio
+import numpy as np
 import pytest
 
 from s3rm.tools.hook import REPEAT_AFTER_SECONDS, Told
+from support.embedding import Endpoint
 from support.hooks import hook_context, known_error
 from support.loopback import serving
 from support.mcp import HTTP, connect, ids, post_rpc, word
@@ -182,3 +185,14 @@ async def test_a_provider_outside_the_lab_never_sees_a_hooks_text(stack, agent, 
                     reader, f"{error} {from_hook}", retrieval_mode="hybrid_v1"
                 )
     assert (from_agent in str(texts), from_hook in str(texts)) == (True, False)
+
+
+async def test_words_answer_while_the_provider_hangs(stack, agent):
+    error, lesson = await create(agent)
+    provider = Endpoint(lambda _: np.ones(2))
+    provider.open.clear()
+    with ExitStack() as cleanup:
+        adapter = cleanup.enter_context(stack.adapter(**provider.settings))
+        cleanup.callback(provider.stop)
+        async with connect(adapter.mcp_url) as reader:
+            assert lesson["url"] in await hook_context(reader, error)

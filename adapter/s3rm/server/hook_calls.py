@@ -4,6 +4,7 @@ import asyncio
 import logging
 import re
 from collections.abc import Awaitable, Callable
+from contextlib import suppress
 from typing import Any
 
 import mcp_types as types
@@ -13,6 +14,7 @@ from s3rm.json_text import compact
 from s3rm.lesson_schema import Json
 from s3rm.tools.hook import Told, context_for
 from s3rm.tools.paging import WITHIN_LIMIT, scan_members
+from s3rm.tools.ranked import LEGACY
 from s3rm.tools.search import SEARCH_LESSONS
 from s3rm.tools.tool import Services
 from s3rm.unicode import SURROGATE
@@ -20,6 +22,8 @@ from s3rm.web.metrics import HOOK_CALLS
 
 # The clients are set to give up after two.
 _PATIENCE_SECONDS = 1.5
+# After this, words alone must do: the embedding provider is slow.
+_MEANING_SECONDS = 1
 _EVENT = re.compile("[A-Za-z]{1,64}")
 # Clients check `structuredContent` against the tool's schema, whatever the text says.
 _EMPTY_PAGE = {
@@ -71,4 +75,8 @@ async def _matches(given: Json, search: Callable[[Json], Awaitable[Json]]) -> Js
     if not symptom.strip():
         return _EMPTY_PAGE
     # A client that shortens long output may cut an emoji in half.
-    return await search({**given, "symptom": SURROGATE.sub(" ", symptom)})
+    arguments = {**given, "symptom": SURROGATE.sub(" ", symptom)}
+    with suppress(TimeoutError):
+        async with asyncio.timeout(_MEANING_SECONDS):
+            return await search(arguments)
+    return await search({**arguments, "retrieval_mode": LEGACY})
