@@ -4,6 +4,7 @@ scripts/benchmark search_quality FOLDER [SET ...]
 
 Each set is a folder in the BEIR layout: corpus.jsonl, queries.jsonl and qrels.tsv. A set whose
 name starts with `an-` holds analogies: its queries become Lessons too, for `find_analogies`.
+One that starts with `sy-` holds reports, which are sent as `symptom`.
 """
 
 import argparse
@@ -34,6 +35,7 @@ MODES = ("legacy", "hybrid_v1")
 class RetrievalSet:
     def __init__(self, folder):
         self.name, self.analogies = folder.name, folder.name.startswith("an-")
+        self.symptoms = folder.name.startswith("sy-")
         self.relevant = defaultdict(dict)
         with (folder / "qrels.tsv").open(encoding="utf-8-sig", newline="") as file:
             for row in csv.DictReader(file, delimiter="\t"):
@@ -57,6 +59,21 @@ class RetrievalSet:
             found = [gains.get(self.documents[number]["_id"], 0) for number in ranking]
             scores.append(discounted(found) / discounted(sorted(gains.values(), reverse=True)))
         return mean(scores)
+
+    def figure(self, rankings, strong=None):
+        """For symptoms: first / in the top five, then strong and first / wrongly strong."""
+        if not self.symptoms:
+            return f"{self.ndcg(rankings):.3f}"
+        right = [
+            [self.documents[number]["_id"] in self.relevant[query["_id"]] for number in ranking]
+            for query, ranking in zip(self.queries, rankings, strict=True)
+        ]
+        text = f"{sum(any(each[:1]) for each in right)} / {sum(any(each[:5]) for each in right)}"
+        if strong is None:
+            return text
+        pairs = [list(zip(*each, strict=True)) for each in zip(right, strong, strict=True)]
+        sure = sum((True, True) in each[:1] for each in pairs)
+        return f"{text}, strong {sure} / {sum((False, True) in each for each in pairs)}"
 
 
 def records(path):
@@ -93,18 +110,21 @@ def fts5_rankings(data):
 
 
 async def tool_rankings(http, stack, data, mode):
-    rankings = []
+    rankings, strong = [], []
     for number, query in enumerate(data.queries):
         if data.analogies:
             tool, filters = "find_analogies", {"record_origins": ["imported"]}
             arguments = {"lesson_id": f"q{number:06}", "filters": filters}
+        elif data.symptoms:
+            tool, arguments = "search_lessons", {"symptom": query["text"]}
         else:
             tool, arguments = "search_lessons", {"query": query["text"][:MAX_QUERY_LENGTH]}
         options = {"retrieval_mode": mode, "limit": DEPTH, "fields": ["id"]}
         page = await call_tool(http, stack, tool, **arguments, **options)
         assert page.get("effective_mode", "legacy") == mode, page
         rankings.append([int(item["id"][1:]) for item in page["items"]])
-    return rankings
+        strong.append([item.get("match") == "strong" for item in page["items"]])
+    return rankings, strong
 
 
 async def semantic_ready(http, stack, lessons):
@@ -121,7 +141,7 @@ async def semantic_ready(http, stack, lessons):
 async def measure(stack, data, lessons):
     async with aiohttp.ClientSession() as http:
         await semantic_ready(http, stack, lessons)
-        return [data.ndcg(await tool_rankings(http, stack, data, mode)) for mode in MODES]
+        return [data.figure(*await tool_rankings(http, stack, data, mode)) for mode in MODES]
 
 
 def figures(data, titles_in_text):
@@ -134,7 +154,7 @@ def figures(data, titles_in_text):
             ours = asyncio.run(measure(stack, data, len(lessons)))
         finally:
             stack.stop()
-    return data.ndcg(fts5_rankings(data)), *ours
+    return data.figure(list(fts5_rankings(data))), *ours
 
 
 def main():
@@ -149,7 +169,7 @@ def main():
         parser.error(f"no such set in {options.folder}: a set is a folder with qrels.tsv")
     print("| Set | FTS5 | `legacy` | `hybrid_v1` |\n|---|---|---|---|")
     for data in map(RetrievalSet, folders):
-        row = " | ".join(f"{value:.3f}" for value in figures(data, not options.titles_apart))
+        row = " | ".join(figures(data, not options.titles_apart))
         print(f"| {data.name} | {row} |", flush=True)
 
 

@@ -72,6 +72,12 @@ async def fill_cache(lessons, centre, cache):
         endpoint.stop()
 
 
+def paste(number):
+    """A log in which every line differs and has words of the Lessons, which is the most work."""
+    lines = (f"09:30:{n % 60:02} worker[{n}] {corpus.sentence(number + 2 * n)}" for n in range(600))
+    return "\n".join(lines).encode()[:30_000].decode(errors="ignore")
+
+
 async def when_built(lessons, queries, folder):
     encode = Encoder(download(GRANITE)).encode
     cache = {"S3RM_EMBEDDING_CACHE": "true", "S3RM_STATE_DIR": folder}
@@ -81,19 +87,20 @@ async def when_built(lessons, queries, folder):
         await reaches(retrieval, "ready")
         vectors = retrieval.health()["vectors"]
         print(f"Loading the model and {vectors} vectors: {time.perf_counter() - start:.1f} s")
+        pastes = [paste(number) for number in range(20)]
         calls = {
             "legacy": lambda n: retrieval.search(queries[n], mode="legacy"),
             "embedding": lambda n: encode(queries[n]),
             "hybrid": lambda n: retrieval.search(queries[n], mode=HYBRID),
+            "30 KB symptom": lambda n: retrieval.search_symptom(pastes[n % 20], mode=HYBRID),
             "legacy analogies": lambda n: retrieval.analogies(lessons[n], mode="legacy"),
             "hybrid analogies": lambda n: retrieval.analogies(lessons[n], mode=HYBRID),
-            "edit": lambda n: retrieval.apply([{**lessons[n], "title": "Renamed"}], []),
+            "edit": lambda n: retrieval.apply([{**lessons[n], "evidence": "Reworded"}], []),
         }
         times = {name: median(each) for name, each in (await timed(calls, len(queries))).items()}
         assert retrieval.health()["status"] == "ready"
     print("Medians:", ", ".join(f"{name} {value:.1f} ms" for name, value in times.items()))
-    allowance = times["legacy"] + 1.5 * times["embedding"] + 10
-    print(f"hybrid / (legacy + 1.5 embedding + 10 ms): {times['hybrid'] / allowance:.2f}")
+    print(f"symptom / hybrid: {times['30 KB symptom'] / times['hybrid']:.1f}")
 
 
 def main():

@@ -164,6 +164,9 @@ def test_long_arguments_of_every_tool(adapter):
     }
     for index, query in enumerate([*huge, *awkward_texts(500), "\x7f" * 900_000 + "copy"]):
         calls[f"query {index}"] = partial(adapter.search, query=query)
+    lines = "\n".join(f"error {n:x} in {n * 7:x}" for n in range(35_000))
+    for index, text in enumerate([*huge, *awkward_texts(150_000), lines, "a\n" * 300_000]):
+        calls[f"symptom {index}"] = partial(adapter.search, query="", symptom=text)
     hold(adapter.meter, adapter.search, MOST_ADAPTER_CPU, calls)
 
 

@@ -26,21 +26,21 @@ def indexed(*lessons, **settings):
 
 
 @asynccontextmanager
-async def running(settings, lessons=None, *, until="ready"):
+async def running(settings, lessons=None, *, until="ready", seconds=240):
     retrieval = indexed(*(ENGLISH.values() if lessons is None else lessons), **settings)
     async with retrieval.running():
-        await reaches(retrieval, until)
+        await reaches(retrieval, until, seconds)
         yield retrieval
 
 
-async def eventually(condition):
-    async with asyncio.timeout(240):
+async def eventually(condition, seconds=240):
+    async with asyncio.timeout(seconds):
         while not condition():  # noqa: ASYNC110 - the state is only published by polling
             await asyncio.sleep(0.01)
 
 
-async def reaches(retrieval, status):
-    await eventually(lambda: retrieval.health()["status"] == status)
+async def reaches(retrieval, status, seconds=240):
+    await eventually(lambda: retrieval.health()["status"] == status, seconds)
 
 
 async def found(retrieval, query, mode="legacy", allowed=None):

@@ -49,6 +49,9 @@ class WikiProxy:
             released.set()
 
     def respond(self, request, body):
+        # The adapter asks for these now and then, which no test could count on.
+        if request.path.endswith("/mechanisms"):
+            return 404, [], b""
         call = parse_qs(body.decode()).get("action", ["changes"])[0]
         self.calls[call] += 1
         self.on_request(request)

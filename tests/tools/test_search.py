@@ -165,6 +165,20 @@ async def test_a_symptom_gets_what_it_takes_to_act(agent, load):
     assert "symptom" in (await agent.error("search_lessons", query="a", symptom="b"))["message"]
 
 
+async def test_a_long_query_is_pointed_to_symptom(agent):
+    assert "symptom" in (await agent.error("search_lessons", query="long " * 101))["message"]
+
+
+async def test_only_a_create_with_topics_gets_suggestions(agent):
+    cause = {"interpretation": "A convoy effect, and then a retry storm."}
+    assert "suggested_topics" not in await agent.create(**cause)
+    created = await agent.create(**cause, topics=["재시도 폭주"])
+    assert created["suggested_topics"][0] == "head-of-line blocking"
+    assert "retry storm" not in created["suggested_topics"]
+    stored = await agent.call("get_lesson", lesson_id=created["lesson_id"], fields=["topics"])
+    assert stored["lesson"]["topics"] == ["재시도 폭주"]
+
+
 async def test_topics_filter_and_explain_an_analogy(agent, load):
     project, author = word(), word()
     source, far, other = load(

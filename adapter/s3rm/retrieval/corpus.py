@@ -7,7 +7,7 @@ until it merges, so two adapters with different pasts would rank differently and
 import math
 import re
 from array import array
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from functools import lru_cache
 from itertools import chain
@@ -18,6 +18,7 @@ from numpy.typing import NDArray
 
 from s3rm.lesson_schema import CORE_FIELDS, FIELDS
 from s3rm.retrieval.analysis import base_form, terms_of_text, written_words
+from s3rm.retrieval.lexicon import Lexicon
 from s3rm.retrieval.postings import COUNT_BITS, HIGHEST_COUNT, PostingLists, PostingTable
 from s3rm.retrieval.results import Mask, Scores
 from s3rm.retrieval.topics import Catalogue, folded
@@ -27,7 +28,6 @@ _SATURATION = 1.5
 _LENGTH_EFFECT = 0.75
 _LONG_LESSON_CHARACTERS = 16_000
 _MOST_CHARACTERS_TO_COMPLETE = 80_000
-_SHORTEST_BEGINNING = 3
 _MOST_WORDS_A_NAME = 6
 _SOURCE_DECORATION = re.compile(r"^(?:https?://(?:www\.)?|sha-?256:\s*)|/?(?:#.*)?$")
 
@@ -38,7 +38,7 @@ class Document(NamedTuple):
     id: str
     fields: Mapping[str, str]
     citations: str
-    """Also the notes of its relations."""
+    """Also the notes of its relations and the quotes of its receipts."""
     topics: tuple[str, ...] = ()
     sources: tuple[str, ...] = ()
     """The URL and the SHA-256 of each source."""
@@ -51,6 +51,7 @@ class Document(NamedTuple):
 
         fields = {name: lesson[name] for name in _TEXT_FIELDS if lesson.get(name)}
         cited = members("citations", "citation", "url", "note") + members("relations", "note")
+        cited += members("verifications", "quote")
         sources = members("citations", "url", "source_sha256")
         sources += members("verifications", "source_sha256")
         topics = tuple(lesson.get("topics", ()))
@@ -106,7 +107,7 @@ class Corpus:
         self._lengths = array("I")
         self._total_length = 0
         self._ordinary, self._long = PostingLists(), PostingTable()
-        self._written: defaultdict[str, Counter[str]] = defaultdict(Counter)
+        self.lexicon = Lexicon()
 
     def put(self, document: Document) -> int:
         """Indexes the Lesson and returns its slot, which it keeps when it changes."""
@@ -124,8 +125,7 @@ class Corpus:
         self._lengths[slot] = postings.add(slot, document.each_term())
         self.ids[slot], self.slots[document.id], self.documents[slot] = document.id, slot, document
         self._total_length += self._lengths[slot]
-        for word in document.written_words():
-            self._written[word[:_SHORTEST_BEGINNING]][word] += 1
+        self.lexicon.add(document.written_words())
         return slot
 
     def remove(self, lesson_id: str) -> int | None:
@@ -138,11 +138,7 @@ class Corpus:
         else:
             self._ordinary.remove(slot, document.each_term())
         self._total_length -= self._lengths[slot]
-        for word in document.written_words():
-            counts = self._written[word[:_SHORTEST_BEGINNING]]
-            counts[word] -= 1
-            if not counts[word]:
-                del counts[word]
+        self.lexicon.remove(document.written_words())
         self._free_slots.append(slot)
         return slot
 
@@ -152,16 +148,6 @@ class Corpus:
     def has(self, terms: Iterable[str]) -> bool:
         """Whether each term is in some Lesson."""
         return all(map(self.frequency, terms))
-
-    def has_written(self, word: str) -> bool:
-        return word in self._written.get(word[:_SHORTEST_BEGINNING], ())
-
-    def completions(self, beginning: str) -> list[str]:
-        """The longer words that start like this, commonest first. 2.3 starts 2.3.1, not 2.31."""
-        start = f"{beginning}." if "." in beginning else beginning
-        counts = self._written.get(start[:_SHORTEST_BEGINNING], Counter())
-        found = (word for word in counts if word.startswith(start) and word != start)
-        return sorted(found, key=lambda word: (-counts[word], word))
 
     def topic_terms(self, key: str) -> list[str]:
         return [f"#{spelling}" for spelling in self.catalogue.spellings(key)]
@@ -228,6 +214,7 @@ def _saturated(counts: NDArray[np.int64], damping: Scores) -> Scores:
     return counts * (_SATURATION + 1) / (counts + damping)
 
 
+@lru_cache(maxsize=8)
 def _coarse(value: float) -> float:
     """Rounds up in steps of 9%, so that an unrelated write seldom moves any score."""
     return float(2 ** (math.ceil(math.log2(max(value, 1)) * 8) / 8))

@@ -47,19 +47,18 @@ _POSSIBLE_ENDING = re.compile(
     r"(?<=...)(?:ㄴㅡㄴ|ㅁㅕㄴ|ㄱ[ㅗㅔㅣ]|ㅈㅣ|ㅅㅓ|ㄴㄷㅔ|ㅇㅡ[ㄴㅁ]|ㅇ[ㅓㅏ]|[ㄴㄹㅁ]|(?<=[ㅕㅝㅘ]))$"
 )
 # What an ending does to the end of a stem, undone or made alike in every form.
-_STEM_CHANGES = [
-    (re.compile(changed + "$"), plain)
-    for changed, plain in (
-        ("(?<=....)ㅂ", "ㅇㅜ"),  # 어렵다, 어려웠다
-        ("ㄹ", ""),  # 이끌다, 이끈다
-        ("ㄹㄹ[ㅏㅓ]", "ㄹㅡ"),  # 빠르다, 빨랐다
-        ("[ㅏㅓ]", "ㅡ"),  # 크다, 컸다
-        ("ㅕ", "ㅣ"),
-        ("ㅝ", "ㅜ"),
-        ("ㅘ", "ㅗ"),
-        ("ㅙ", "ㅚ"),
-    )
-]
+_STEM_CHANGES = {
+    "ㅂ": "ㅇㅜ",  # 어렵다, 어려웠다
+    "ㄹㄹㅏ": "ㄹㅡ",  # 빠르다, 빨랐다
+    "ㄹㄹㅓ": "ㄹㅡ",
+    "ㅏ": "ㅡ",  # 바쁘다, 바빴다
+    "ㅓ": "ㅡ",
+    "ㅕ": "ㅣ",  # 느리다, 느렸다
+    "ㅝ": "ㅜ",
+    "ㅘ": "ㅗ",
+    "ㅙ": "ㅚ",
+}
+_CHANGED_END = re.compile(r"(?:(?<=....)ㅂ|ㄹㄹ[ㅏㅓ]|[ㅏㅓㅕㅝㅘㅙ])$")
 
 
 class Verb(NamedTuple):
@@ -73,9 +72,8 @@ def as_verb(word: str) -> Verb | None:
     ending = _VERB_ENDING.search(letters) or _POSSIBLE_ENDING.search(letters)
     if not ending:
         return None
-    stem = letters[: ending.start()]
-    for changed, plain in _STEM_CHANGES:
-        stem = changed.sub(plain, stem)
+    stem = letters[: ending.start()].removesuffix("ㄹ")  # 이끌다, 이끈다
+    stem = _CHANGED_END.sub(lambda end: _STEM_CHANGES[end[0]], stem)
     return Verb(stem, ending.re is _VERB_ENDING)
 
 

@@ -77,6 +77,11 @@ def match_keywords(corpus: Corpus, query: str, allowed: Allowed) -> KeywordMatch
     return KeywordMatch(strength, coverage, exactness, relevant, only_identifiers)
 
 
+def is_short(query: str) -> bool:
+    """Whether it is a few keywords, and not a sentence."""
+    return len(analysis.subject(query)) <= _FEW_WORDS
+
+
 def term_weights(corpus: Corpus, text: str) -> dict[str, float]:
     """The rarity of each of the text's terms, and little of that for a stop word."""
     words = set(analysis.words(text))

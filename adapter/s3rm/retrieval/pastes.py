@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from s3rm.retrieval.analysis import normalise
 
-TROUBLE, _ORDINARY, _ROUTINE = 1.0, 0.75, 0.3
+IN_TROUBLE, _ORDINARY, _ROUTINE = 1.0, 0.75, 0.3
 _LONGEST_LINE = 400
 _MOST_LINES = 600
 _MOST_CHARACTERS = 40_000
@@ -16,9 +16,10 @@ _LINE = re.compile(rf"\S(?:.{{0,{_LONGEST_LINE}}}(?!\S)|\S{{{_LONGEST_LINE}}})")
 _DRAWING = re.compile(r"\x1b\[[\d;?]*[A-Za-z]|[\u2500-\u259f]+")
 _FIGURES = b"0123456789 .#=>-"
 _TROUBLE = re.compile(
-    r"error|exception|fail|fatal|panic|abort|fault\b|killed|denied|refused|timed? ?out|cannot"
+    r"error|exception|fail|fatal|panic|abort|(?<!de)fault|killed|denied|refused|timed? ?out|cannot"
     r"|can't|could ?n.t|unable|invalid|not found|no such|out of|too many|no space|exceed|corrupt"
-    r"|assert|dead|hung|stall|\boom|\bnan\b|\bbug\b|오류|에러|실패|예외|않|없|멈|죽"
+    r"|warn|no \w+ found|assert|dead|hung|\bstall|\boom|\bnan\b|\bbug\b"
+    r"|오류|에러|실패|예외|않|없|멈|죽"
 )
 _FRAME = re.compile(r'at [\w.$/<>]+ ?\(|File ".*", line \d|#\d+ |\.\.\. \d+ more|Traceback \(')
 _NOISE = re.compile(
@@ -68,5 +69,5 @@ def _weight(line: str, repeats: int) -> float:
     if _FRAME.match(line):
         return _ROUTINE
     if _TROUBLE.search(line.lower()):
-        return TROUBLE
+        return IN_TROUBLE
     return _ROUTINE if repeats >= _REPEATS_OF_PROGRESS else _ORDINARY

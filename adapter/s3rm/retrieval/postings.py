@@ -22,7 +22,8 @@ class PostingLists:
         """Adds a Lesson's terms and returns their number, repeats included."""
         counts = Counter(terms)
         for term, count in counts.items():
-            postings, posting = self._lists[term], slot << COUNT_BITS | min(count, HIGHEST_COUNT)
+            postings = self._lists[term]
+            posting = slot << COUNT_BITS | (count if count < HIGHEST_COUNT else HIGHEST_COUNT)
             if postings and postings[-1] > posting:
                 insort(postings, posting)
             else:

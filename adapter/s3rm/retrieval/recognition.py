@@ -15,6 +15,7 @@ _QUOTED_SHARE, _LONG_QUOTE = 0.6, 8
 _MOST_LESSONS_QUOTING = 3
 _MOST_CHARACTERS_READ = 30_000
 _LETTERS = re.compile(r"[^\W\d_]{2,}")
+_LOG_LEVELS = frozenset(("debug", "info", "warn", "warning", "trace"))
 
 
 def says_enough(text: str) -> bool:
@@ -32,7 +33,7 @@ def standing_out(evidence: Scores) -> int | None:
 
 def quotes(corpus: Corpus, slot: int, lines: list[str]) -> bool:
     """Whether the Lesson repeats most of a line, figures aside, which few others could."""
-    text = f" {' '.join(_words(corpus.documents[slot].prose()[:_MOST_CHARACTERS_READ]))} "
+    text = f" {' '.join(_words(corpus.documents[slot].text()[:_MOST_CHARACTERS_READ]))} "
     for words in map(_words, lines):
         run = _longest_run(words, text)
         if len(run) >= min(_LONG_QUOTE, _QUOTED_SHARE * len(words)) and says_enough(" ".join(run)):
@@ -43,7 +44,7 @@ def quotes(corpus: Corpus, slot: int, lines: list[str]) -> bool:
 
 
 def _words(text: str) -> list[str]:
-    return _LETTERS.findall(text.lower())
+    return [word for word in _LETTERS.findall(text.lower()) if word not in _LOG_LEVELS]
 
 
 def _longest_run(words: list[str], text: str) -> list[str]:

@@ -1,8 +1,8 @@
 """What a search gives back, and the one way that scores become an order."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from itertools import groupby, islice
+from itertools import islice
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
@@ -49,13 +49,16 @@ class Ranking:
 
 def best_slots(scores: Scores, ids: Sequence[str], allowed: Allowed, limit: int) -> list[int]:
     """The allowed slots with a positive score: best first, equal scores by Lesson ID."""
-    ordered = _in_order(scores, ids)
-    return list(islice((s for s in ordered if allowed is None or allowed(ids[s])), limit))
-
-
-def _in_order(scores: Scores, ids: Sequence[str]) -> Iterator[int]:
-    slots = np.flatnonzero(scores > 0)
-    slots = slots[np.argsort(-scores[slots])]
-    pairs = zip(scores[slots].tolist(), slots.tolist(), strict=True)
-    for _, tied in groupby(pairs, key=lambda pair: pair[0]):
-        yield from sorted((slot for _, slot in tied), key=ids.__getitem__)
+    found: list[int] = []
+    left, wanted = np.flatnonzero(scores > 0), limit
+    # Sorts the best few only, and more of them each time that the filter leaves too few.
+    while left.size and len(found) < limit:
+        values = scores[left]
+        cut = max(left.size - wanted, 0)
+        best = values >= np.partition(values, cut)[cut]
+        slots = left[best].tolist()
+        ranked = sorted(zip((-values[best]).tolist(), [ids[s] for s in slots], slots, strict=True))
+        passing = (slot for _, name, slot in ranked if allowed is None or allowed(name))
+        found += islice(passing, limit - len(found))
+        left, wanted = left[~best], wanted * 8
+    return found

@@ -44,7 +44,7 @@ def variants(corpus: Corpus, query: str, *, complete_known: bool) -> dict[str, l
     for word in found:
         found[word] += _respelled(word)
         if _BEGINNING.fullmatch(word) and (complete_known or not _is_known(corpus, word)):
-            found[word] += map(exactly, corpus.completions(word)[:_MOST_COMPLETIONS])
+            found[word] += map(exactly, corpus.lexicon.completions(word)[:_MOST_COMPLETIONS])
     for token in query.split():
         if len(parts := analysis.humps(token)) > 1 and len(whole := analysis.words(token)) == 1:
             found[whole[0]].append(sorted(analysis.distinct_terms(parts)))
@@ -115,7 +115,7 @@ def _is_new(corpus: Corpus, typed: str) -> bool:
 
 def _is_word(corpus: Corpus, word: str) -> bool:
     if word.isascii():
-        return corpus.has_written(word.lower())
+        return word.lower() in corpus.lexicon
     return (
         len(word) > 1
         and corpus.frequency(analysis.whole_word(word)) > 0

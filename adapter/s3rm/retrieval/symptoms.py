@@ -9,7 +9,7 @@ import numpy as np
 from s3rm.retrieval import analysis
 from s3rm.retrieval.corpus import Corpus, source_term
 from s3rm.retrieval.keywords import WORDS_WEIGHT, KeywordMatch, term_weights
-from s3rm.retrieval.pastes import TROUBLE, Line, distinct_lines
+from s3rm.retrieval.pastes import IN_TROUBLE, Line, distinct_lines
 from s3rm.retrieval.recognition import quotes, says_enough, standing_out
 from s3rm.retrieval.results import Hit, Scores
 
@@ -94,9 +94,9 @@ class Symptom:
         strong = set()
         if says_enough(self.gist()):
             strong.add(standing_out(by_words + (by_words if meaning is None else meaning)))
-        errors = [line.text for line in self._lines if line.weight == TROUBLE]
+        lines = [line.text for line in self._lines if line.weight == IN_TROUBLE]
         best = (corpus.slots[hit.id] for hit in hits[:_HITS_READ])
-        strong.add(next((slot for slot in best if quotes(corpus, slot, errors)), None))
+        strong.add(next((slot for slot in best if quotes(corpus, slot, lines)), None))
         return [h._replace(strong=True) if corpus.slots[h.id] in strong else h for h in hits]
 
     def _match(self, line: Line) -> _Matched:

@@ -12,6 +12,7 @@ from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 from s3rm.errors import ToolError
 from s3rm.lesson_schema import CORE_FIELDS, Json
 from s3rm.retrieval import Allowed, Hit, Ranking
+from s3rm.retrieval.keywords import is_short
 from s3rm.tools import ranked
 from s3rm.tools.analogies import STORED, stored_analogies
 from s3rm.tools.arguments import ArgumentReader
@@ -24,6 +25,7 @@ from s3rm.web.guard import refusal
 _TEXT = {**STRING, "default": ""}
 _DRAFT = closed({}, dict.fromkeys(CORE_FIELDS, _TEXT))
 _MOST_SIMILAR = 100
+_LEAST_SHARE_OF_BEST = 0.75
 
 
 def _count(least: int, most: int, default: int) -> Json:
@@ -85,16 +87,23 @@ async def _candidates(services: Services, arguments: Json) -> Json:
         ranking = await retrieval.search_symptom(
             query, mode=mode, allowed=allowed, limit=everything
         )
-        items = [{**_item(hit), "match": match_of(hit)} for hit in ranking.hits]
+        items = [{**_item(hit), "match": match_of(hit)} for hit in _without_tail(ranking)]
     else:
         ranking = await retrieval.search(query, mode=mode, allowed=allowed, limit=everything)
-        items = list(map(_item, ranking.hits))
+        items = list(map(_item, ranking.hits if is_short(query) else _without_tail(ranking)))
     return {
         "items": items[arguments["offset"] :][: arguments["limit"]],
         "total": len(items),
         "by_meaning": ranking is not None and ranking.effective_mode == ranked.HYBRID,
         **({"corrected": ranking.corrected} if ranking and ranking.corrected else {}),
     }
+
+
+def _without_tail(ranking: Ranking) -> list[Hit]:
+    """Nearly every Lesson has some word of a sentence, or some of its meaning."""
+    by_meaning = ranking.effective_mode == ranked.HYBRID and ranking.hits
+    least = _LEAST_SHARE_OF_BEST * ranking.hits[0].score if by_meaning else 0
+    return [hit for hit in ranking.hits if hit.score >= least or hit.strong]
 
 
 def _allowed(services: Services, arguments: Json) -> Allowed:

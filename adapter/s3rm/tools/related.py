@@ -17,7 +17,7 @@ _DIRECTIONS = ("outgoing", "incoming")
 
 async def _find(services: Services, arguments: Json) -> Json:
     request = LessonList(services, FIND_RELATED_LESSONS.name, arguments)
-    passes, store = read_filter(arguments), services.store
+    passes, store = read_filter(arguments, services.retrieval.catalogue), services.store
     await services.follower.catch_up()
     links = list(_wanted(store.links(store.require(arguments["lesson_id"])), arguments))
     rows = (

@@ -39,9 +39,9 @@ def _is_too_long(text: str, limit: int) -> bool:
     return len(text) > limit * _MOST_COMPOSED or len(composed("NFC", text)) > limit
 
 
-def _max_length(_: Any, limit: int, value: Any, __: Json) -> Iterator[ValidationError]:
+def _max_length(_: Any, limit: int, value: Any, schema: Json) -> Iterator[ValidationError]:
     if isinstance(value, str) and len(value) > limit and _is_too_long(value, limit):
-        yield ValidationError(f"takes at most {limit} characters")
+        yield ValidationError(f"takes at most {limit} characters{schema.get('x-hint', '')}")
 
 
 def _pattern(_: Any, pattern: str, value: Any, __: Json) -> Iterator[ValidationError]:

@@ -52,11 +52,14 @@ async def _write(
     result["url"] = services.addresses.url(result["lesson_id"])
     if action == "create":
         result["similar"] = services.similar.advise(result, members)
+        if "topics" in members:
+            result["suggested_topics"] = services.similar.suggest_topics(result, members)
     budget = services.budget
     if budget.fits(result):
         return result
     # The write is stored, so its reply must never become an error.
-    return budget.shortened(result) or {**result, "similar": [], "output_truncated": True}
+    no_advice: Json = {name: [] for name in ("similar", "suggested_topics") if name in result}
+    return budget.shortened(result) or {**result, **no_advice, "output_truncated": True}
 
 
 def _check_source_text(services: Services, evidence: Json, path: str) -> None:
@@ -143,6 +146,7 @@ _RESULT = closed(
         "applied_revision_id": INTEGER,
         **dict.fromkeys(("evidence_id", "evidence_digest", "verification_id", "note"), STRING),
         "source_sha256": STRING,
+        "suggested_topics": array(STRING),
         "similar": array(closed({"id": STRING, "title": STRING, "score": NUMBER})),
         "output_truncated": BOOLEAN,
     },
@@ -156,6 +160,7 @@ CREATE_LESSON_DRAFT = _writing_tool(
         "Record a new Lesson; search first, and revise rather than duplicate. Public at once: no "
         "secrets, personal data or unpublished results. "
         f"Max chars: {_limits(FIELDS, 'title')}, other text {FIELDS['question']['maxLength']}. "
+        "topics: projects, systems, mechanisms; send it, even empty, for suggested_topics. "
         "context = conditions, interpretation = likely cause, evidence = overview of sources. "
         "Keep your log with source_text. Send verification, with a quote, only if you read the "
         "source; high confidence needs it to support observation, interpretation and "

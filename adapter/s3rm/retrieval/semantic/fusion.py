@@ -20,7 +20,10 @@ from s3rm.retrieval.semantic.vectors import NO_VECTOR, Cosines
 ANALOGY_FACETS = ("situation", "mechanism")
 
 _UNRELATED = -0.3
+_BEST_PART_SHARE = 0.6
 _STAND_IN_WEIGHT = 1.0
+# Serves a Lesson whose parts are all brief. Undiscounted, it would favour long Lessons.
+_WHOLE_AS_A_PART = 0.95
 _CHANCE_PER_TENFOLD = 0.05
 _SAME_LANGUAGE_CHANCE = 0.1
 _SMALL_STORE = 20
@@ -59,8 +62,9 @@ class Fusion:
         return (cosines - self.min_cosine) / (1 - self.min_cosine)
 
     def meaning(self, cosines: Cosines) -> Scores:
-        """The mean closeness of the whole Lesson and of its best part."""
-        return self.closeness((cosines.whole + _closest(cosines)) / 2)
+        """Between the closeness of the whole Lesson and that of its best part."""
+        gain = _BEST_PART_SHARE * (_closest(cosines) - cosines.whole)
+        return self.closeness(cosines.whole + gain)
 
     def search(
         self,
@@ -124,7 +128,7 @@ class Fusion:
 
 
 def _closest(cosines: Cosines) -> Scores:
-    closest: Scores = np.maximum.reduce([cosines.whole, *cosines.facets.T])
+    closest: Scores = np.maximum.reduce([cosines.whole * _WHOLE_AS_A_PART, *cosines.facets.T])
     return closest
 
 

@@ -22,7 +22,7 @@ from s3rm.retrieval.semantic.vectors import COLUMNS, NO_VECTOR, Cosines
 from s3rm.retrieval.symptoms import Symptom
 
 _MOST_URGENT_PASSAGES = 4
-_MOST_PROFILED = 200
+_MOST_PROFILED = 100
 _MOST_INFERRED = 3
 # The part of a profile that one mechanism must hold before it is named.
 _CLEAR_LEANING = 0.4
