@@ -3,6 +3,7 @@
 import json
 import re
 from collections import Counter
+from urllib.parse import unquote
 
 import click
 import pytest
@@ -93,4 +94,4 @@ def test_links_lead_to_a_file_and_a_heading(page):
     for path, anchor in re.findall(r'(?:href|src)="(?!\w+:)([^"#]*)#?([^"]*)"', html):
         target = page.parent / path if path else page
         assert target.exists(), path
-        assert not anchor or anchor in anchors(target), f"{path}#{anchor}"
+        assert not anchor or unquote(anchor) in anchors(target), f"{path}#{anchor}"

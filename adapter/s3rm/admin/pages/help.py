@@ -19,6 +19,7 @@ TITLES = {
     "security.md": f"{ENGLISH}/Security",
     "lessons.md": f"{ENGLISH}/Lessons",
     "tools.md": f"{ENGLISH}/Tools",
+    "hooks.md": f"{ENGLISH}/Hooks",
     "ko/guide.md": f"{KOREAN}/사용 안내",
     "ko/connecting.md": f"{KOREAN}/MCP 클라이언트",
     "ko/security.md": f"{KOREAN}/보안",
