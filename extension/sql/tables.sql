@@ -31,6 +31,15 @@ CREATE TABLE /*_*/s3rm_relation (
 ) /*$wgDBTableOptions*/;
 CREATE INDEX sr_to ON /*_*/s3rm_relation (sr_to);
 
+-- The topics of sound Lessons, folded and as written. The names of a mechanism are joined when they are read.
+CREATE TABLE /*_*/s3rm_topic (
+	sp_topic VARBINARY(255) NOT NULL,
+	sp_lesson VARBINARY(255) NOT NULL,
+	sp_name VARBINARY(255) NOT NULL,
+	PRIMARY KEY (sp_topic, sp_lesson)
+) /*$wgDBTableOptions*/;
+CREATE INDEX sp_lesson ON /*_*/s3rm_topic (sp_lesson);
+
 -- For each sound Lesson, as JSON: which text each receipt is about, and what follows.
 CREATE TABLE /*_*/s3rm_trust (
 	st_lesson VARBINARY(255) NOT NULL,

@@ -7,7 +7,9 @@ namespace S3ResearchMemory;
 use MediaWiki\MediaWikiServices as Services;
 
 return [
-	'S3RM.Catalog' => static fn ( Services $s ) => new Storage\Catalog( $s->getConnectionProvider() ),
+	'S3RM.Catalog' => static fn ( Services $s ) => new Storage\Catalog(
+		$s->getConnectionProvider(), $s->get( 'S3RM.LabMechanisms' )
+	),
 	'S3RM.ChangeFeed' => static fn ( Services $s ) => new Api\ChangeFeed(
 		$s->get( 'S3RM.ChangeLog' ), $s->get( 'S3RM.LessonStore' )
 	),
@@ -39,6 +41,9 @@ return [
 	'S3RM.KeptSources' => static fn ( Services $s ) => new Sources\StagingSources( $s->get( 'S3RM.SourceStore' ) ),
 	'S3RM.Keys' => static fn ( Services $s ) => new Signing\Keys(
 		$s->getMainConfig()->get( 'S3RMRevisionKey' ), $s->getMainConfig()->get( 'S3RMRetiredRevisionKeys' )
+	),
+	'S3RM.LabMechanisms' => static fn ( Services $s ) => new Storage\LabMechanisms(
+		$s->getConnectionProvider(), $s->get( 'S3RM.Revisions' )
 	),
 	'S3RM.Ledger' => static fn ( Services $s ) => new Exchange\Ledger(
 		$s->getConnectionProvider(), $s->getRevisionStore()

@@ -36,6 +36,7 @@ final class DerivedRows {
 			...$this->trust?->rows( $latest, $readings ) ?? [],
 			[ 's3rm_lesson', 'sl_id', $latest ? [ LessonTables::lessonRow( $latest ) ] : [] ],
 			[ 's3rm_relation', 'sr_from', $latest ? LessonTables::relationRows( $latest ) : [] ],
+			[ 's3rm_topic', 'sp_lesson', $latest ? LessonTables::topicRows( $latest ) : [] ],
 		];
 		foreach ( $expected as [ $table, $key, $rows ] ) {
 			if ( self::comparable( $this->rows( $table, [ $key => $id ] ) ) !== self::comparable( $rows ) ) {

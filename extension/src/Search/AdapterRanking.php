@@ -9,7 +9,8 @@ use MediaWiki\Http\HttpRequestFactory;
 /** Asks the adapter for the ranking that agents get. */
 final class AdapterRanking {
 
-	private const TIMEOUTS = [ 'connectTimeout' => 1, 'timeout' => 4 ];
+	/** The adapter may wait three seconds for its embedding provider, and then still ranks by words. */
+	private const TIMEOUTS = [ 'connectTimeout' => 1, 'timeout' => 6 ];
 
 	public function __construct( private readonly HttpRequestFactory $http, private readonly string $adapterUrl ) {
 	}
@@ -19,16 +20,23 @@ final class AdapterRanking {
 	 * @return string[]|null IDs, best first; null when the adapter does not answer
 	 */
 	public function ask( array $question ): ?array {
+		$reply = $this->reply( $question );
+		return $reply ? array_column( $reply['items'], 'id' ) : null;
+	}
+
+	/** @return array|null The whole reply, which has "items"; null when the adapter does not answer */
+	public function reply( array $question, string $route = 'candidates' ): ?array {
 		if ( $this->adapterUrl === '' ) {
 			return null;
 		}
+		$body = json_encode( $question, JSON_UNESCAPED_UNICODE | JSON_UNESCAPED_SLASHES );
 		$request = $this->http->create(
-			rtrim( $this->adapterUrl, '/' ) . '/candidates',
-			[ 'method' => 'POST', 'postData' => json_encode( $question ), 'noProxy' => true ] + self::TIMEOUTS,
+			rtrim( $this->adapterUrl, '/' ) . "/$route",
+			[ 'method' => 'POST', 'postData' => $body, 'noProxy' => true ] + self::TIMEOUTS,
 			__METHOD__
 		);
 		$request->setHeader( 'Content-Type', 'application/json' );
-		$items = $request->execute()->isOK() ? json_decode( $request->getContent(), true )['items'] ?? null : null;
-		return is_array( $items ) ? array_column( $items, 'id' ) : null;
+		$reply = $request->execute()->isOK() ? json_decode( $request->getContent(), true ) : null;
+		return is_array( $reply['items'] ?? null ) ? $reply : null;
 	}
 }

@@ -7,6 +7,7 @@ namespace S3ResearchMemory\Storage;
 use S3ResearchMemory\Model\Lesson;
 use S3ResearchMemory\Model\Neighbour;
 use S3ResearchMemory\Model\Schema;
+use S3ResearchMemory\Model\Topics;
 use Wikimedia\Rdbms\IConnectionProvider;
 use Wikimedia\Rdbms\IExpression;
 use Wikimedia\Rdbms\LikeValue;
@@ -25,7 +26,45 @@ final class Catalog {
 	/** The warnings that a Lesson has by itself, each with a column. Those from other Lessons are in s3rm_doubt. */
 	private const OWN_WARNINGS = [ 'contradicted', 'unbacked', 'changed_since_check', 'source_changed' ];
 
-	public function __construct( private readonly IConnectionProvider $databases ) {
+	private ?Topics $topics = null;
+
+	public function __construct(
+		private readonly IConnectionProvider $databases, private readonly ?LabMechanisms $mechanisms = null
+	) {
+	}
+
+	/** With the lab's own mechanisms. */
+	public function topics(): Topics {
+		return $this->topics ??= new Topics( $this->mechanisms?->entries() ?? [] );
+	}
+
+	/** @return string An SQL condition: the Lesson named by the column has the topic, under any of its names */
+	public function hasTopic( string $topic, string $column = 'sl_id' ): string {
+		return "$column IN ({$this->onTopic( $topic )->select( 'sp_lesson' )->getSQL()})";
+	}
+
+	/** @return string|null The topic as one of its Lessons spells it */
+	public function topicName( string $topic ): ?string {
+		$name = $this->onTopic( $topic )->select( 'sp_name' )->orderBy( [ 'sp_topic', 'sp_lesson' ] )->fetchField();
+		return $name === false ? null : (string)$name;
+	}
+
+	/** @return array[] The "name" and "count" of the topics that most Lessons have, in that order */
+	public function commonTopics( int $limit ): array {
+		$rows = $this->from( 's3rm_topic' )->select( [ 'name' => 'MIN(sp_name)', 'lessons' => 'COUNT(*)' ] )
+			->groupBy( 'sp_topic' )->orderBy( [ 'lessons DESC', 'sp_topic' ] )->limit( $limit )->fetchResultSet();
+		$found = [];
+		foreach ( $rows as $row ) {
+			$found[$this->topics()->key( $row->name )] ??= [ 'name' => $row->name, 'count' => (int)$row->lessons ];
+		}
+		foreach ( $found as &$topic ) {
+			if ( $this->topics()->mechanism( $topic['name'] ) ) {
+				$lessons = $this->onTopic( $topic['name'] )->select( 'COUNT(DISTINCT sp_lesson)' );
+				$topic['count'] = (int)$lessons->fetchField();
+			}
+		}
+		usort( $found, static fn ( array $a, array $b ) => $b['count'] <=> $a['count'] );
+		return $found;
 	}
 
 	/** @return array<string,string> The title of each Lesson that exists; empty for a damaged one */
@@ -99,7 +138,7 @@ final class Catalog {
 	}
 
 	/**
-	 * @param array<string,string> $filters Facets, and "state"
+	 * @param array<string,string> $filters Facets, "state" and "topic"
 	 * @return string[] IDs, last updated first
 	 */
 	public function newest( array $filters, int $limit, int $offset = 0 ): array {
@@ -140,11 +179,19 @@ final class Catalog {
 		foreach ( array_intersect_key( $filters, self::FACETS ) as $facet => $value ) {
 			$query->where( [ self::FACETS[$facet] => $value ] );
 		}
+		if ( isset( $filters['topic'] ) ) {
+			$query->where( $this->hasTopic( $filters['topic'] ) );
+		}
 		return $query->where( match ( true ) {
 			$state === 'needs_evidence' => [ 'sl_evidence_count = 0 OR sl_unbacked = 1' ],
 			in_array( $state, Schema::root()['x-warnings'], true ) => [ $this->hasWarning( $state ) ],
 			default => [],
 		} );
+	}
+
+	private function onTopic( string $topic ): SelectQueryBuilder {
+		$spellings = array_map( LessonTables::topicCell( ... ), $this->topics()->spellings( $topic ) );
+		return $this->from( 's3rm_topic' )->where( [ 'sp_topic' => $spellings ] );
 	}
 
 	private function hasWarning( string $warning ): string {

@@ -5,10 +5,13 @@ declare( strict_types = 1 );
 namespace S3ResearchMemory\Storage;
 
 use S3ResearchMemory\Model\StoredLesson;
+use S3ResearchMemory\Model\Topics;
 use Wikimedia\Rdbms\IConnectionProvider;
 
 /** The derived rows that let the wiki list Lessons and follow relations backwards. */
 final class LessonTables {
+
+	private const LONGEST_TOPIC_BYTES = 255;
 
 	public function __construct( private readonly IConnectionProvider $databases ) {
 	}
@@ -43,10 +46,26 @@ final class LessonTables {
 		], $stored->lesson->relations ?? [] );
 	}
 
+	public static function topicRows( StoredLesson $stored ): array {
+		$rows = [];
+		foreach ( $stored->lesson->fields['topics'] ?? [] as $name ) {
+			$topic = self::topicCell( Topics::folded( $name ) );
+			$rows[$topic] ??= [ 'sp_topic' => $topic, 'sp_lesson' => $stored->id, 'sp_name' => $name ];
+		}
+		unset( $rows[''] );
+		return array_values( $rows );
+	}
+
+	/** Folding can make a topic longer than its column. */
+	public static function topicCell( string $folded ): string {
+		return mb_strcut( $folded, 0, self::LONGEST_TOPIC_BYTES );
+	}
+
 	/** @param StoredLesson|null $stored Null when the page is gone */
 	public function replace( string $id, ?StoredLesson $stored ): void {
 		$this->replaceRows( 's3rm_lesson', [ 'sl_id' => $id ], $stored ? [ self::lessonRow( $stored ) ] : [] );
 		$this->replaceRows( 's3rm_relation', [ 'sr_from' => $id ], $stored ? self::relationRows( $stored ) : [] );
+		$this->replaceRows( 's3rm_topic', [ 'sp_lesson' => $id ], $stored ? self::topicRows( $stored ) : [] );
 	}
 
 	/** @return string[] Lessons whose rows are not those of their page's latest revision */
@@ -70,6 +89,7 @@ final class LessonTables {
 			[ 'archive', 'ar_title', [ 'ar_namespace' => NS_LESSON ] ],
 			[ 's3rm_lesson', 'sl_id', [] ],
 			[ 's3rm_relation', 'sr_from', [] ],
+			[ 's3rm_topic', 'sp_lesson', [] ],
 			[ 's3rm_trust', 'st_lesson', [] ],
 			[ 's3rm_operation', 'so_lesson', [] ],
 		];
