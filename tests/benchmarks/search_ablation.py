@@ -33,6 +33,7 @@ SEARCH = [
     (fusion, "WORDS_WEIGHT", 0),
     (fusion, "_BEST_PART_SHARE", 0),
     (fusion, "_WHOLE_AS_A_PART", 1),
+    (fusion, "_NOT_A_FACET_AT_THE_GATE", 1),
     (fusion, "_STAND_IN_WEIGHT", 0),
     (fusion, "_CHANCE_PER_TENFOLD", 0),
     (fusion, "_SAME_LANGUAGE_CHANCE", 0),
@@ -40,6 +41,7 @@ SEARCH = [
 SYMPTOMS = [
     (symptoms, "_LINES_KEPT", 24),
     (symptoms, "_CHANCE_WEIGHT", 1e-9),
+    (symptoms, "_EMPHASIS_OF_LINES", 0),
     (symptoms, "_REPEAT_SHARE", 0),
     (symptoms, "_BEST_LINE_SHARE", 0),
 ]

@@ -99,3 +99,9 @@ async def test_a_source_finds_the_lessons_that_rest_on_it_first():
 async def test_the_note_of_a_relation_is_searched():
     related = lesson("one", "x", relations=[{"to_lesson": "two", "note": "Both drop walruses"}])
     assert await found(indexed(related), "walrus") == ["one"]
+
+
+async def test_a_wordy_korean_paraphrase_is_not_taken_for_chance():
+    query = "어제부터 이상하게도 생중계를 보던 시청자들이 플레이어에서 튕긴다고 난리라서 "
+    query += "까닭을 찾아보려고요"
+    assert (await found(indexed(*LESSONS.values()), query))[0] == "video_herd"

@@ -31,6 +31,7 @@ _RARE_SHARE = 0.02
 _TITLE_CHECKS = 10
 _LEAST_STRENGTH = 0.25
 _ENOUGH_COVERAGE = 0.45
+_ENOUGH_KOREAN_WORDS = 3
 
 
 class KeywordMatch(NamedTuple):
@@ -43,6 +44,8 @@ class KeywordMatch(NamedTuple):
     relevant: bool
     """False when even the best match looks like chance."""
     only_identifiers: bool
+    emphasis: float = 1
+    """How many times as much the words count beside meaning as those of one sentence do."""
 
 
 def match_keywords(corpus: Corpus, query: str, allowed: Allowed) -> KeywordMatch:
@@ -67,6 +70,7 @@ def match_keywords(corpus: Corpus, query: str, allowed: Allowed) -> KeywordMatch
         or any(corpus.frequency(term) for key in topics for term in corpus.topic_terms(key))
         or coverage.max(initial=0) >= _ENOUGH_COVERAGE
         or _beyond_chance(corpus, subject, strength, coverage)
+        or _korean_words_match(corpus, subject, strength)
         or _terms_of_art_match(corpus, query, subject)
     )
     if short and subject:
@@ -145,6 +149,13 @@ def _beyond_chance(corpus: Corpus, subject: list[str], strength: Scores, coverag
     slots = best_slots(strong * (coverage >= _LEAST_STRENGTH), corpus.ids, None, _TITLE_CHECKS)
     titles = " ".join(corpus.documents[slot].fields.get("title", "") for slot in slots)
     return not terms.isdisjoint(analysis.count_terms(titles))
+
+
+def _korean_words_match(corpus: Corpus, subject: list[str], strength: Scores) -> bool:
+    """Counts words by how they begin, since a paraphrase's endings drown its share of terms."""
+    beginnings = {word[:2] for word in subject if analysis.is_korean(word)}
+    held = corpus.match(dict.fromkeys(beginnings, 1)).coverage
+    return bool((held[strength == strength.max(initial=0)] >= _ENOUGH_KOREAN_WORDS).any())
 
 
 def _terms_of_art_match(corpus: Corpus, query: str, subject: list[str]) -> bool:

@@ -1,6 +1,5 @@
 """Ranks Lessons by the telling lines of a paste, and says which describe this very problem."""
 
-import math
 from functools import cache
 from typing import NamedTuple
 
@@ -22,6 +21,7 @@ _OWN_MERIT = 0.3
 _CHANCE_WEIGHT = 20
 _REPEAT_SHARE = 0.3
 _BEST_LINE_SHARE = 0.2
+_EMPHASIS_OF_LINES = 0.5
 _LEAST_SHARE_OF_BEST = 0.3
 _RARE_WORDS_TO_BE_SURE = 3
 _HITS_READ = 2
@@ -79,18 +79,18 @@ class Symptom:
         strength = (1 - _BEST_LINE_SHARE) * match.bm25 / total + _BEST_LINE_SHARE * best_line
         strength *= corpus.having_any(analysis.telling_terms(analysis.subject(text)))
         strength[strength < _LEAST_SHARE_OF_BEST * strength.max(initial=0)] = 0
-        # Words say less of a sentence than of many lines, which also dilute their strength.
-        strength *= math.sqrt(len(matched))
         named = corpus.having_any([source_term(self._opening)]).astype(np.float64)
         self._sureness = total / (total + _RARE_WORDS_TO_BE_SURE * corpus.rarity(""))
-        return KeywordMatch(strength, match.coverage / total, named, True, False)
+        # Many lines dilute the strength of each, while a vector of them keeps only their subject.
+        emphasis = len(matched) ** _EMPHASIS_OF_LINES
+        return KeywordMatch(strength, match.coverage / total, named, True, False, emphasis or 1)
 
     def judged(
         self, hits: list[Hit], words: KeywordMatch, meaning: Scores | None = None
     ) -> list[Hit]:
         """Marks the strong hits. Without meaning, the strength of the words counts twice."""
         corpus = self._corpus
-        by_words = WORDS_WEIGHT * words.strength * self._sureness / math.sqrt(len(self._lines) or 1)
+        by_words = WORDS_WEIGHT * words.strength * self._sureness
         strong = set()
         if says_enough(self.gist()):
             strong.add(standing_out(by_words + (by_words if meaning is None else meaning)))

@@ -22,8 +22,10 @@ ANALOGY_FACETS = ("situation", "mechanism")
 _UNRELATED = -0.3
 _BEST_PART_SHARE = 0.6
 _STAND_IN_WEIGHT = 1.0
-# Serves a Lesson whose parts are all brief. Undiscounted, it would favour long Lessons.
+# Undiscounted, the whole would favour long Lessons.
 _WHOLE_AS_A_PART = 0.95
+# The title and the whole are close to more unrelated queries than a facet is.
+_NOT_A_FACET_AT_THE_GATE = 0.9
 _CHANCE_PER_TENFOLD = 0.05
 _SAME_LANGUAGE_CHANCE = 0.1
 _SMALL_STORE = 20
@@ -74,25 +76,29 @@ class Fusion:
         best_meaning: float = 0,
     ) -> Fused:
         """Lists what matches by words, and what comes near `best_meaning`, the best allowed."""
-        closest, embedded = self.closeness(_closest(cosines)), cosines.whole > NO_VECTOR
+        closest = self.closeness(_closest(cosines))
+        embedded = cosines.whole > NO_VECTOR
         # The best of many unrelated texts comes closer than the best of a few,
         # and a shared language alone brings two texts closer.
         chance = _CHANCE_PER_TENFOLD * math.log10(max(embedded.sum() / _SMALL_STORE, 1))
-        margins = closest - chance - _SAME_LANGUAGE_CHANCE * ~other_language
+        facets, title = np.split(cosines.facets.T, [len(FACETS)])
+        others = [_NOT_A_FACET_AT_THE_GATE * each for each in (cosines.whole, *title)]
+        margins = self.closeness(np.maximum.reduce([*facets, *others])) - chance
+        margins -= _SAME_LANGUAGE_CHANCE * ~other_language
         understood = not words.only_identifiers and (margins >= 0).any()
         meaning = self.meaning(cosines)
         by_meaning = (closest >= 0) & (meaning >= best_meaning - _NEAR_THE_BEST) & understood
         by_words = ((words.strength > 0) | (words.exactness > 0)) & (words.relevant | by_meaning)
-        facets = self.closeness(cosines.facets.T[: len(FACETS)])
+        facets = self.closeness(facets)
         near_own_best = np.maximum(np.maximum.reduce(list(facets)) - _FACET_MARGIN, 0)
         by_facet = (facets >= near_own_best).T & understood
 
         meaning = np.maximum(meaning - _UNRELATED, 0)
         wording = WORDS_WEIGHT * words.strength
         # Each signal stands in for the other where that one cannot work.
-        total = np.where(embedded, meaning, wording) + wording
         unusual = np.maximum(meaning - _usual(meaning[other_language & embedded]), 0)
-        total += _STAND_IN_WEIGHT * other_language * (1 - words.coverage) * unusual
+        stand_in = _STAND_IN_WEIGHT * other_language * (1 - words.coverage) * unusual
+        total = np.where(embedded, meaning, wording) + words.emphasis * (wording + stand_in)
         scores = exact_first(total / (1 + total), words.exactness) * (by_words | by_meaning)
         return Fused(scores, by_words, by_facet)
 
@@ -128,7 +134,7 @@ class Fusion:
 
 
 def _closest(cosines: Cosines) -> Scores:
-    closest: Scores = np.maximum.reduce([cosines.whole * _WHOLE_AS_A_PART, *cosines.facets.T])
+    closest: Scores = np.maximum.reduce([_WHOLE_AS_A_PART * cosines.whole, *cosines.facets.T])
     return closest
 
 
