@@ -9,6 +9,7 @@ $specialPageAliases = [
 		'EditLesson' => [ 'EditLesson', 'NewLesson' ],
 		'KeptSource' => [ 'KeptSource' ],
 		'Lessons' => [ 'Lessons' ],
+		'LessonTopics' => [ 'LessonTopics' ],
 	],
 	'ko' => [ 'CiteLesson' => [ 'CiteLesson', '메모인용' ] ],
 ];

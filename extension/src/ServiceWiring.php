@@ -7,6 +7,9 @@ namespace S3ResearchMemory;
 use MediaWiki\MediaWikiServices as Services;
 
 return [
+	'S3RM.AdapterRanking' => static fn ( Services $s ) => new Search\AdapterRanking(
+		$s->getHttpRequestFactory(), $s->getMainConfig()->get( 'S3RMAdapterUrl' )
+	),
 	'S3RM.Catalog' => static fn ( Services $s ) => new Storage\Catalog(
 		$s->getConnectionProvider(), $s->get( 'S3RM.LabMechanisms' )
 	),
@@ -30,7 +33,7 @@ return [
 		$s->get( 'S3RM.LessonStore' ), $s->get( 'S3RM.Revisions' ), $s->getContentLanguage()
 	),
 	'S3RM.Finder' => static fn ( Services $s ) => new Search\Finder(
-		new Search\AdapterRanking( $s->getHttpRequestFactory(), $s->getMainConfig()->get( 'S3RMAdapterUrl' ) ),
+		$s->get( 'S3RM.AdapterRanking' ),
 		$s->get( 'S3RM.Catalog' ),
 		$s->get( 'S3RM.LessonStore' )
 	),

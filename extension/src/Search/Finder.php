@@ -16,7 +16,8 @@ final class Finder {
 	public const LONGEST_QUERY = 500;
 	public const MOST_SCANNED = 2000;
 
-	private const MOST_CANDIDATES = 500;
+	private const MOST_CANDIDATES = 10000;
+	private const MOST_NAMED = 50000;
 	private const MOST_SCANNED_BYTES = 16 * 1024 * 1024;
 	private const BATCH = 100;
 	/** The adapter follows changes about once a second, so it may not know the very latest. */
@@ -34,19 +35,53 @@ final class Finder {
 	/** @return array<string,string> What a search looks at, by field */
 	public static function searchable( Lesson $lesson ): array {
 		$fields = array_diff( [ ...Schema::coreFields(), 'id' ], [ 'confidence' ] );
+		$lists = [
+			'topics' => $lesson->fields['topics'],
+			'citations' => array_column( $lesson->citations, 'citation' ),
+			'url' => array_column( $lesson->citations, 'url' ),
+			'source_sha256' => array_column( $lesson->verifications, 'source_sha256' ),
+		];
 		return array_intersect_key( $lesson->fields, array_flip( $fields ) )
-			+ [ 'citations' => implode( "\n", array_column( $lesson->citations, 'citation' ) ) ];
+			+ array_map( static fn ( array $texts ) => implode( "\n", $texts ), $lists );
+	}
+
+	/** Whether the adapter ranks the text as a pasted error or log. */
+	public static function isPaste( string $query ): bool {
+		return mb_strlen( $query ) > self::LONGEST_QUERY || str_contains( $query, "\n" );
 	}
 
 	/** @return string[] IDs, best first */
 	public function search( string $query, array $filters = [] ): array {
-		$ids = $this->adapter->ask( [ 'query' => $query, 'limit' => self::MOST_CANDIDATES ] );
-		$this->ranked = $ids !== null;
-		if ( $ids === null ) {
-			return $this->scan( $query, $this->catalog->newest( $filters, self::MOST_SCANNED ) );
+		return $this->page( $query, $filters, self::MOST_CANDIDATES )->ids;
+	}
+
+	/** Filters apply before any cut. Without a query, the newest come first. */
+	public function page( string $query, array $filters, int $limit, int $offset = 0 ): Found {
+		$this->ranked = true;
+		$passing = $this->catalog->count( $filters );
+		if ( $query === '' || $offset >= $passing ) {
+			return new Found( $this->catalog->newest( $filters, $limit, $offset ), $query === '' ? $passing : 0 );
 		}
-		$latest = $this->catalog->updatedSince( Time::format( time() - self::CATCH_UP_SECONDS ), self::BATCH );
-		return $this->catalog->keep( [ ...$ids, ...$this->scan( $query, array_diff( $latest, $ids ) ) ], $filters );
+		$reply = $this->adapter->reply(
+			[ 'query' => $query, 'by_meaning' => true, 'limit' => $limit, 'offset' => $offset ]
+			+ $this->conditions( $filters )
+		);
+		if ( !$reply ) {
+			$this->ranked = false;
+			$ids = $this->scan( $query, $this->catalog->newest( $filters, self::MOST_SCANNED ) );
+			return new Found( array_slice( $ids, $offset, $limit ), count( $ids ) );
+		}
+		$ranked = array_column( $reply['items'], 'id' );
+		$isWhole = !$offset && count( $ranked ) === $reply['total'];
+		$ids = $this->catalog->keep( [ ...$ranked, ...$isWhole ? $this->justSaved( $query, $ranked ) : [] ], $filters );
+		$matches = array_column( $reply['items'], 'match', 'id' );
+		return new Found(
+			array_slice( $ids, 0, $limit ),
+			$reply['total'] + count( $ids ) - count( $ranked ),
+			$reply['by_meaning'],
+			$reply['corrected'] ?? '',
+			$matches ? array_map( 'strval', array_keys( $matches, 'strong', true ) ) : null
+		);
 	}
 
 	/** Whether the last search had the adapter's ranking. */
@@ -68,6 +103,28 @@ final class Finder {
 	public function complete( string $text, int $limit ): array {
 		$ranked = $text === '' ? [] : $this->adapter->ask( [ 'query' => $text, 'limit' => $limit ] ) ?? [];
 		return array_slice( $this->catalog->containing( $text, $limit ) + $this->titled( $ranked ), 0, $limit, true );
+	}
+
+	/** @return array The filters as the adapter takes them */
+	private function conditions( array $filters ): array {
+		$state = $filters['state'] ?? '';
+		$lists = [];
+		foreach ( array_intersect_key( $filters, Catalog::FACETS + [ 'topic' => true ] ) as $name => $value ) {
+			$lists["{$name}s"] = [ $value ];
+		}
+		if ( in_array( $state, Schema::root()['x-warnings'], true ) ) {
+			$lists['warnings'] = [ $state ];
+		} elseif ( in_array( $state, Catalog::STATES, true ) ) {
+			// Only the wiki knows these states.
+			return [ 'ids' => $this->catalog->newest( $filters, self::MOST_NAMED ) ];
+		}
+		return $lists ? [ 'filters' => $lists ] : [];
+	}
+
+	/** @return string[] Matches that the adapter may not know yet */
+	private function justSaved( string $query, array $ranked ): array {
+		$latest = $this->catalog->updatedSince( Time::format( time() - self::CATCH_UP_SECONDS ), self::BATCH );
+		return $this->scan( $query, array_diff( $latest, $ranked ) );
 	}
 
 	private function titled( array $ids ): array {

@@ -8,6 +8,7 @@ use MediaWiki\Html\Html;
 use S3ResearchMemory\Model\StoredLesson;
 use S3ResearchMemory\Storage\Catalog;
 use S3ResearchMemory\Storage\LessonStore;
+use S3ResearchMemory\Ui\TopicLinks;
 use S3ResearchMemory\Ui\Ui;
 
 /** Lessons as a list: what each says to remember, and where the query matched. */
@@ -45,6 +46,7 @@ final class ResultList {
 		return Html::rawElement( 'a', $link, $this->terms->snippet( $fields['title'], mb_strlen( $fields['title'] ) ) )
 			. Html::rawElement( 'p', [], $this->terms->snippet( $fields['reusable_lesson'], self::SNIPPET_LENGTH ) )
 			. $this->otherMatch( Finder::searchable( $lesson ) )
+			. TopicLinks::html( $this->ui, $fields['topics'] )
 			. Ui::row( 's3rm-quiet', [
 				$this->ui->badge( 'claim', $trust['claims']['reusable_lesson'] ),
 				...array_map( fn ( string $warning ) => $this->ui->badge( 'flag', $warning ), $trust['warnings'] ),
@@ -58,7 +60,7 @@ final class ResultList {
 
 	/** The field that best explains the hit, when what is already shown does not. */
 	private function otherMatch( array $texts ): string {
-		$shown = "{$texts['title']}\n{$texts['reusable_lesson']}";
+		$shown = "{$texts['title']}\n{$texts['reusable_lesson']}\n{$texts['topics']}";
 		$counts = array_map( fn ( string $text ) => $this->terms->countIn( "$shown\n$text" ), $texts );
 		if ( max( $counts ) === $counts['title'] ) {
 			return '';

@@ -9,6 +9,7 @@ use MediaWiki\Output\Hook\BeforePageDisplayHook;
 use MediaWiki\Search\TitleMatcher;
 use MediaWiki\SpecialPage\Hook\SpecialPageBeforeExecuteHook;
 use S3ResearchMemory\Ui\Ui;
+use Wikimedia\IPUtils;
 
 /** Points the wiki's search box, and its suggestions, at Lessons. */
 final class SearchBoxHooks implements SpecialPageBeforeExecuteHook, BeforePageDisplayHook {
@@ -24,8 +25,7 @@ final class SearchBoxHooks implements SpecialPageBeforeExecuteHook, BeforePageDi
 		$request = $special->getRequest();
 		$query = trim( $request->getText( 'search' ) );
 		$choseScope = preg_grep( '/^(profile|ns\d+)$/', $request->getValueNames() );
-		$namesPage = $query !== '' && !$request->getCheck( 'fulltext' ) && $this->matcher->getNearMatch( $query );
-		if ( $choseScope || $namesPage ) {
+		if ( $choseScope || ( !$request->getCheck( 'fulltext' ) && $this->namesPage( $query ) ) ) {
 			return true;
 		}
 		$special->getOutput()->redirect( Ui::listUrl( [ 'q' => $query ] + $request->getValues( 'uselang' ) ) );
@@ -37,5 +37,14 @@ final class SearchBoxHooks implements SpecialPageBeforeExecuteHook, BeforePageDi
 		if ( $this->config->get( 'S3RMSearchBox' ) ) {
 			$out->addModules( 'ext.s3rm.searchBox' );
 		}
+	}
+
+	/** MediaWiki also takes "doi:…" for a page of another site, and an IP address for its contributions. */
+	private function namesPage( string $query ): bool {
+		if ( $query === '' || Finder::isPaste( $query ) || IPUtils::isIPAddress( $query ) ) {
+			return false;
+		}
+		$page = $this->matcher->getNearMatch( $query );
+		return $page && !$page->isExternal() && $page->getDBkey() !== '';
 	}
 }

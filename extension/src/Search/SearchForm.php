@@ -13,20 +13,28 @@ use S3ResearchMemory\Ui\Ui;
 /** The search box of the Lesson lists, and its filters. */
 final class SearchForm {
 
+	private const ROWS_OF_A_PASTE = 5;
+
 	public function __construct( private readonly Ui $ui ) {
 	}
 
 	/** @param string $below HTML to put inside the form, under the box */
 	public function html( string $query, string $below = '' ): string {
-		$box = Html::input( 'q', $query, 'search', [
+		// A one-line box would join the lines of a pasted error.
+		$box = Html::textarea( 'q', $query, [
+			'rows' => Finder::isPaste( $query ) ? self::ROWS_OF_A_PASTE : 1,
+			'role' => 'searchbox',
+			'enterkeyhint' => 'search',
+			'spellcheck' => 'false',
 			'aria-label' => $this->ui->text( 'search-label' ),
-			'placeholder' => $this->ui->text( 'search-label' ),
-			'maxlength' => Finder::LONGEST_QUERY,
+			'placeholder' => $this->ui->text( 'search-placeholder' ),
 		] );
 		$language = $this->ui->context->getRequest()->getRawVal( 'uselang' );
 		return Html::rawElement(
 			'form',
-			[ 'action' => wfScript(), 'class' => 's3rm-search', 'role' => 'search' ],
+			// After Back, a browser would otherwise put in the choices that led away from this page.
+			[ 'action' => wfScript(), 'role' => 'search', 'autocomplete' => 'off' ]
+				+ array_fill_keys( [ 'id', 'class' ], 's3rm-search' ),
 			Html::hidden( 'title', SpecialPage::getTitleFor( 'Lessons' )->getPrefixedDBkey() )
 			. ( $language ? Html::hidden( 'uselang', $language ) : '' )
 			. Ui::row( 's3rm-search-box', [
@@ -37,23 +45,27 @@ final class SearchForm {
 		);
 	}
 
-	/** @param string[] $authors */
-	public function filters( array $chosen, array $authors ): string {
+	/**
+	 * @param string[] $authors
+	 * @param string[] $topics With the chosen one
+	 */
+	public function filters( array $chosen, array $authors, array $topics = [] ): string {
 		$html = '';
 		$choices = [
+			'topic' => $topics,
 			'state' => Catalog::STATES,
 			'confidence' => Schema::fields()['confidence']['enum'],
 			'record_origin' => Schema::fields()['record_origin']['enum'],
 			'author' => array_unique( [ ...$authors, ...(array)( $chosen['author'] ?? [] ) ] ),
 		];
-		foreach ( $choices as $name => $values ) {
+		foreach ( array_filter( $choices ) as $name => $values ) {
 			$options = $this->ui->element( 'option', [ 'value' => '' ], 'any' );
 			foreach ( $values as $value ) {
 				$options .= Html::element(
 					'option',
 					[ 'value' => $value, 'selected' => $value === ( $chosen[$name] ?? '' ) ],
 					match ( true ) {
-						$name === 'author' => $value,
+						$name === 'author', $name === 'topic' => $value,
 						in_array( $value, Schema::root()['x-warnings'], true ) => $this->ui->choice( 'flag', $value ),
 						default => $this->ui->choice( $name, $value ),
 					}

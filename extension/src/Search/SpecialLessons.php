@@ -9,14 +9,15 @@ use MediaWiki\SpecialPage\IncludableSpecialPage;
 use MediaWiki\SpecialPage\SpecialPage;
 use S3ResearchMemory\Storage\Catalog;
 use S3ResearchMemory\Storage\LessonStore;
+use S3ResearchMemory\Ui\TopicLinks;
 use S3ResearchMemory\Ui\Ui;
 
 /** Searches and lists Lessons. Included in a page, as the main page does, it gives an overview. */
 final class SpecialLessons extends IncludableSpecialPage {
 
-	private const PAGE_SIZE = 20;
 	private const OVERVIEW = [ 'recent' => [ [], 8 ], 'needy' => [ [ 'state' => 'needs_evidence' ], 4 ] ];
-	private const MOST_AUTHORS = 200;
+	private const MOST_CHOICES = 200;
+	private const LONGEST_PASTE_KIB = 256;
 
 	private Ui $ui;
 
@@ -33,6 +34,7 @@ final class SpecialLessons extends IncludableSpecialPage {
 		$this->setHeaders();
 		$this->ui = new Ui( $this->getContext() );
 		$this->getOutput()->addModuleStyles( Ui::STYLES );
+		$this->getOutput()->addModules( 'ext.s3rm.filters' );
 		$this->getOutput()->addHTML( Html::rawElement(
 			'div', [ 'class' => 's3rm' ], $this->including() ? $this->overview() : $this->results()
 		) );
@@ -65,49 +67,82 @@ final class SpecialLessons extends IncludableSpecialPage {
 		return Html::rawElement( 'p', [ 'class' => 's3rm-welcome' ], $this->ui->element( 'span', [], 'welcome' ) . ' '
 				. $this->ui->link( $this->ui->guideUrl(), 'guide' ) )
 			. ( new SearchForm( $this->ui ) )->html( '' )
+			. Ui::row( 's3rm-ways', [
+				$this->ui->link( TopicLinks::url(), 'all-topics' ),
+			] )
 			. Html::rawElement( 'div', [ 'class' => 's3rm-overview' ], $columns );
 	}
 
 	private function results(): string {
 		$request = $this->getRequest();
-		$query = mb_substr( trim( $request->getText( 'q' ) ), 0, Finder::LONGEST_QUERY );
-		$filters = array_filter( $request->getValues( 'state', ...array_keys( Catalog::FACETS ) ),
+		// As it was sent, since MediaWiki's cleaning would garble a log's colour codes.
+		$query = trim( preg_replace( '/\r\n?/', "\n", mb_scrub( $request->getRawVal( 'q' ) ?? '', 'UTF-8' ) ) );
+		$filters = array_filter( $request->getValues( 'state', 'topic', ...array_keys( Catalog::FACETS ) ),
 			static fn ( mixed $value ) => is_string( $value ) && $value !== '' );
-		$offset = min( max( 0, $request->getInt( 'offset' ) ), 1 << 30 );
-		if ( $query === '' ) {
-			$total = $this->catalog->count( $filters );
-			$ids = $this->catalog->newest( $filters, self::PAGE_SIZE, $offset );
-		} else {
-			$found = $this->finder->search( $query, $filters );
-			[ $total, $ids ] = [ count( $found ), array_slice( $found, $offset, self::PAGE_SIZE ) ];
-		}
-		$this->getOutput()->addModules( 'ext.s3rm.filters' );
 		$form = new SearchForm( $this->ui );
+		$authors = $this->catalog->authors( self::MOST_CHOICES );
+		$html = $form->html( $query, $form->filters( $filters, $authors, $this->topicChoices( $filters ) ) );
+		if ( strlen( $query ) > self::LONGEST_PASTE_KIB << 10 ) {
+			return $html . $this->ui->element(
+				'p', [ 'class' => 's3rm-banner', 'role' => 'alert' ], 'paste-too-long', self::LONGEST_PASTE_KIB
+			);
+		}
+		$pager = new Pager( $this->ui );
+		$found = $this->finder->page( $query, $filters, Pager::SIZE, $pager->offset );
+		$html .= $this->summary( $query, $found );
+		if ( Finder::isPaste( $query ) ) {
+			return $html . $this->matchesOfPaste( $found, !$pager->offset ) . $pager->buttons( $found->total );
+		}
+		$url = static fn ( array $page ) => Ui::listUrl( [ 'q' => $query ] + $filters + $page );
+		return $html . $this->listOf( $found->ids, $found->corrected ?: $query ) . $pager->links( $found->total, $url );
+	}
+
+	/** @return string[] The common topics and the chosen one, in alphabetical order */
+	private function topicChoices( array $filters ): array {
+		$names = [
+			...array_column( $this->catalog->commonTopics( self::MOST_CHOICES ), 'name' ),
+			...(array)( $filters['topic'] ?? [] ),
+		];
+		$byKey = array_combine( array_map( $this->catalog->topics()->key( ... ), $names ), $names );
+		natcasesort( $byKey );
+		return $byKey;
+	}
+
+	private function summary( string $query, Found $found ): string {
 		$everywhere = SpecialPage::getTitleFor( 'Search' )
 			->getLocalURL( [ 'search' => $query, 'profile' => 'all', 'fulltext' => 1 ] );
-		return $form->html( $query, $form->filters( $filters, $this->catalog->authors( self::MOST_AUTHORS ) ) )
-			. ( $this->finder->wasRanked() ? '' : $this->ui->element(
+		$isWords = $query !== '' && !Finder::isPaste( $query );
+		$total = $found->total ? ( $found->byMeaning ? 'total-by-meaning' : 'total' ) : 'nothing-found';
+		return ( $this->finder->wasRanked() ? '' : $this->ui->element(
 				'p', [ 'class' => 's3rm-banner s3rm-unranked' ], 'unranked', Finder::MOST_SCANNED
 			) )
+			. ( $isWords && $found->corrected !== '' ? $this->ui->element(
+				'p', [ 'class' => 's3rm-corrected' ], 'corrected', $found->corrected, $query
+			) : '' )
 			. Ui::row( 's3rm-quiet s3rm-total', [
-				$this->ui->element( 'span', [ 'role' => 'status' ], $total ? 'total' : 'nothing-found', $total ),
-				$query === '' ? '' : $this->ui->link( $everywhere, 'search-everywhere' ),
-			] )
-			. $this->listOf( $ids, $query )
-			. $this->pager( [ 'q' => $query ] + $filters, $offset, $total );
+				$this->ui->element( 'span', [ 'role' => 'status' ], $total, $found->total ),
+				$isWords ? $this->ui->link( $everywhere, 'search-everywhere' ) : '',
+			] );
+	}
+
+	private function matchesOfPaste( Found $found, bool $isFirstPage ): string {
+		if ( $found->strong === null ) {
+			return $this->listOf( $found->ids );
+		}
+		$groups = [
+			'strong' => array_intersect( $found->ids, $found->strong ),
+			$found->strong || !$isFirstPage ? 'weak' : 'only-weak' => array_diff( $found->ids, $found->strong ),
+		];
+		$html = '';
+		foreach ( array_filter( $groups ) as $match => $ids ) {
+			$heading = $this->ui->element( 'h2', [], "paste-$match" );
+			$section = [ 'id' => "s3rm-$match", 'class' => 's3rm-matches' ];
+			$html .= Html::rawElement( 'section', $section, $heading . $this->listOf( array_values( $ids ) ) );
+		}
+		return $html;
 	}
 
 	private function listOf( array $ids, string $query = '' ): string {
 		return ( new ResultList( $this->ui, $this->store, $this->catalog, new Terms( $query ) ) )->html( $ids );
-	}
-
-	private function pager( array $query, int $offset, int $total ): string {
-		$link = fn ( string $key, int $start ) => $this->ui->link(
-			Ui::listUrl( $query + [ 'offset' => max( 0, $start ) ] ), $key, 's3rm-button'
-		);
-		return Ui::row( 's3rm-pager', [
-			$offset ? $link( 'previous', $offset - self::PAGE_SIZE ) : '',
-			$offset + self::PAGE_SIZE < $total ? $link( 'next', $offset + self::PAGE_SIZE ) : '',
-		] );
 	}
 }

@@ -4,6 +4,8 @@ declare( strict_types = 1 );
 
 namespace S3ResearchMemory\Search;
 
+use S3ResearchMemory\Model\Text;
+
 /** The words of a query, for marking matches and for searching without the adapter. */
 final class Terms {
 
@@ -19,6 +21,7 @@ final class Terms {
 	private readonly array $stems;
 
 	public function __construct( string $query ) {
+		$query = Text::normalise( mb_substr( $query, 0, Finder::LONGEST_QUERY ) );
 		// Hangul is a word apart from the Latin before it: "NCCL에서".
 		preg_match_all( '/[가-힣]+|(?:(?![가-힣])[\p{L}\p{N}\p{M}])+/u', mb_strtolower( $query ), $words );
 		$words = array_slice( array_diff( $words[0], self::FILLERS ) ?: $words[0], 0, self::MOST_WORDS );

@@ -108,6 +108,21 @@ final class Catalog {
 		return $neighbours;
 	}
 
+	/** @return array[] The "from", "relation" and "to" of relations that start or end at these, with both ends there */
+	public function relationsOf( array $ids, int $limit ): array {
+		$found = [];
+		foreach ( $ids ? [ 'sr_from' => 'sr_to', 'sr_to' => 'sr_from' ] : [] as $near => $far ) {
+			$rows = $this->from( 's3rm_relation' )->select( [ 'sr_from', 'sr_relation', 'sr_to' ] )
+				->join( 's3rm_lesson', null, "sl_id = $far" )->where( [ $near => $ids ] )
+				->orderBy( [ $near, 'sr_relation', $far ] )->limit( $limit )->fetchResultSet();
+			foreach ( $rows as $row ) {
+				$relation = [ 'from' => $row->sr_from, 'relation' => $row->sr_relation, 'to' => $row->sr_to ];
+				$found[implode( ' ', $relation )] = $relation;
+			}
+		}
+		return array_slice( array_values( $found ), 0, $limit );
+	}
+
 	public function countIncoming( string $id ): int {
 		return (int)$this->from( 's3rm_relation' )->select( 'COUNT(*)' )->where( [ 'sr_to' => $id ] )->fetchField();
 	}
@@ -150,6 +165,22 @@ final class Catalog {
 	public function updatedSince( string $time, int $limit ): array {
 		return $this->newestFirst( [] )->select( 'sl_id' )->limit( $limit )
 			->where( $this->databases->getPrimaryDatabase()->expr( 'sl_updated', '>=', $time ) )->fetchFieldValues();
+	}
+
+	/** @return string[] The IDs of Lessons with a revision, other than their first, in that span of Unix times */
+	public function editedBetween( ?int $since, ?int $until ): array {
+		$db = $this->databases->getPrimaryDatabase();
+		$query = $this->from( 'revision' )->join( 'page', null, 'page_id = rev_page' )->select( 'page_title' )
+			->distinct()->where( [ 'page_namespace' => NS_LESSON, $db->expr( 'rev_parent_id', '>', 0 ) ] );
+		foreach ( array_filter( [ '>=' => $since, '<=' => $until ], 'is_int' ) as $comparison => $time ) {
+			$query->where( $db->expr( 'rev_timestamp', $comparison, $db->timestamp( max( 1, $time ) ) ) );
+		}
+		return $query->fetchFieldValues();
+	}
+
+	/** @return string[] The names of the kept files that the Lesson cites */
+	public function keptFiles( string $id ): array {
+		return $this->from( 's3rm_source' )->select( 'ss_file' )->where( [ 'ss_lesson' => $id ] )->fetchFieldValues();
 	}
 
 	public function count( array $filters ): int {
