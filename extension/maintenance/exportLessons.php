@@ -4,12 +4,15 @@ declare( strict_types = 1 );
 
 namespace S3ResearchMemory\Maintenance;
 
+use DateTimeImmutable;
+use DateTimeZone;
 use MediaWiki\MainConfigNames;
 use MediaWiki\Maintenance\Maintenance;
 use S3ResearchMemory\Api\ChangeFeed;
 use S3ResearchMemory\Cite\Citation;
 use S3ResearchMemory\Exchange\EveryLesson;
 use S3ResearchMemory\Exchange\JsonLines;
+use S3ResearchMemory\Exchange\Selection;
 
 final class ExportLessons extends Maintenance {
 
@@ -18,6 +21,9 @@ final class ExportLessons extends Maintenance {
 		$this->requireExtension( 'S3ResearchMemory' );
 		$this->addDescription( "Prints the feed's record of each Lesson, with its citations, as JSON Lines." );
 		$this->addOption( 'ledger', 'Print every revision as a hash-chained event instead' );
+		$this->addOption( 'topic', 'Only Lessons on any of these topics', withArg: true, multiOccurrence: true );
+		$this->addOption( 'since', 'Only those written or changed from this ISO 8601 time on', withArg: true );
+		$this->addOption( 'until', 'Only those written or changed up to this time', withArg: true );
 	}
 
 	public function execute(): void {
@@ -28,7 +34,16 @@ final class ExportLessons extends Maintenance {
 	}
 
 	private function records(): iterable {
+		$catalog = $this->getServiceContainer()->get( 'S3RM.Catalog' );
+		[ $since, $until ] = [ $this->moment( 'since' ), $this->moment( 'until' ) ];
+		if ( isset( $since, $until ) && $since > $until ) {
+			$this->fatalError( '--since must not be later than --until.' );
+		}
+		$selection = new Selection( $catalog, $this->getOption( 'topic', [] ), $since, $until );
 		foreach ( EveryLesson::in( $this->getServiceContainer()->get( 'S3RM.LessonStore' ) ) as $stored ) {
+			if ( !$selection->has( $stored ) ) {
+				continue;
+			}
 			$record = ChangeFeed::record( $stored );
 			if ( $stored->lesson ) {
 				$readings = $this->getServiceContainer()->get( 'S3RM.TrustTables' )->storedReadings( $stored->id );
@@ -36,9 +51,18 @@ final class ExportLessons extends Maintenance {
 					->verifications;
 				$citation = new Citation( $stored, $this->getConfig()->get( MainConfigNames::Sitename ) );
 				$record += [ 'url' => $citation->url, 'bibtex' => $citation->bibtex(), 'csl' => $citation->csl() ];
+				$record['files'] = $catalog->keptFiles( $stored->id );
 			}
 			yield $record;
 		}
+	}
+
+	/** A time without a zone is in the wiki's. */
+	private function moment( string $option ): ?int {
+		$zone = new DateTimeZone( $this->getConfig()->get( MainConfigNames::Localtimezone ) );
+		return $this->hasOption( $option )
+			? ( new DateTimeImmutable( $this->getOption( $option ), $zone ) )->getTimestamp()
+			: null;
 	}
 }
 

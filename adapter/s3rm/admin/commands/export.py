@@ -2,8 +2,9 @@ import base64
 import io
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
-from dataclasses import dataclass
+from contextlib import contextmanager, nullcontext, suppress
+from dataclasses import dataclass, field
+from datetime import date, datetime, time
 from pathlib import Path
 from typing import IO
 
@@ -14,6 +15,19 @@ from s3rm.admin.instance import streaming
 from s3rm.admin.instance.installation import Installation, data_option
 from s3rm.atomic import replacing
 from s3rm.lesson_schema import Json
+
+
+def _moment(text: str, time_of_day: time = time.min) -> str:
+    with suppress(ValueError):
+        text = datetime.combine(date.fromisoformat(text), time_of_day).isoformat()
+    try:
+        return datetime.fromisoformat(text).isoformat(timespec="seconds")
+    except ValueError:
+        raise ValueError("give a day or a time, as in 2026-03-01 or 2026-03-01T09:30") from None
+
+
+def _last_moment(text: str) -> str:
+    return _moment(text, time.max)
 
 
 @click.command()
@@ -35,17 +49,34 @@ from s3rm.lesson_schema import Json
 @click.option(
     "--sources",
     type=click.Path(file_okay=False, path_type=Path),
-    help="Also copy every kept source file into this folder.",
+    help="Also copy the kept source files into this folder.",
 )
-def command(installation: Installation, kind: str, output: Path, sources: Path | None) -> None:
-    """Write out all Lessons, or their whole history.
+@click.option("--topic", "topics", multiple=True, help="Only this topic. Repeat it for several.")
+@click.option("--since", type=_moment, metavar="TIME", help="Only what changed from this day on.")
+@click.option(
+    "--until", type=_last_moment, metavar="TIME", help="Only what changed up to this day."
+)
+def command(
+    installation: Installation,
+    kind: str,
+    output: Path,
+    sources: Path | None,
+    topics: tuple[str, ...] = (),
+    since: str | None = None,
+    until: str | None = None,
+) -> None:
+    """Write out Lessons, or their whole history.
 
     The exit status is 1 if an unreadable page or a lost file had to be left out.
     """
     installation.require_existing()
     tally = _Tally()
     flags = ["--ledger"] if kind == "ledger" else []
-    records = tally.sound(streaming.records(installation, "exportLessons", *flags))
+    chosen = [*(("topic", topic) for topic in topics), ("since", since), ("until", until)]
+    filters = [f"--{name}={value}" for name, value in chosen if value is not None]
+    if flags and filters:
+        raise click.UsageError("A ledger is one unbroken chain, so it takes no topic or period.")
+    records = tally.sound(streaming.records(installation, "exportLessons", *flags, *filters))
     if kind != "markdown":
         with _whole_or_nothing(output) as file:
             exporting.WRITERS[kind](records, file)
@@ -55,7 +86,7 @@ def command(installation: Installation, kind: str, output: Path, sources: Path |
         exporting.write_notes(records, output)
     click.echo(f"Exported {tally.written} {'event' if flags else 'Lesson'}(s).", err=True)
     if sources:
-        _copy_sources(installation, sources, tally)
+        _copy_sources(installation, sources, tally, only_cited=bool(filters))
     if tally.left_out:
         sys.exit(1)
 
@@ -64,6 +95,7 @@ def command(installation: Installation, kind: str, output: Path, sources: Path |
 class _Tally:
     written: int = 0
     left_out: int = 0
+    cited_files: set[str] = field(default_factory=set)
 
     def sound(self, records: Iterator[Json]) -> Iterator[Json]:
         for record in records:
@@ -71,6 +103,7 @@ class _Tally:
                 self.leave_out(f"Lesson:{record['id']}", record["problem"])
             else:
                 self.written += 1
+                self.cited_files.update(record.get("files", ()))
                 yield record
 
     def leave_out(self, what: str, reason: str) -> None:
@@ -78,10 +111,14 @@ class _Tally:
         click.echo(f"Left out {what}: {reason}", err=True)
 
 
-def _copy_sources(installation: Installation, folder: Path, tally: _Tally) -> None:
+def _copy_sources(
+    installation: Installation, folder: Path, tally: _Tally, *, only_cited: bool
+) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     copied = 0
     for source in streaming.records(installation, "manageSources", "export"):
+        if only_cited and source["name"] not in tally.cited_files:
+            continue
         if source["base64"] is None:
             tally.leave_out(f"File:{source['name']}", "The upload folder no longer has it.")
         else:
