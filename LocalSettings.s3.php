@@ -27,7 +27,7 @@ $s3rmDataDir = $s3rmSetting( 'S3RM_DATA_DIR' )
 $wgSitename = $s3rmSetting( 'S3RM_WIKI_NAME' );
 $wgMetaNamespace = 'Project';
 $wgLanguageCode = $s3rmSetting( 'S3RM_WIKI_LANGUAGE' );
-$wgLocaltimezone = 'UTC';
+$wgLocaltimezone = $wgLanguageCode === 'ko' ? 'Asia/Seoul' : 'UTC';
 $wgServer = rtrim( $s3rmSetting( 'S3RM_WIKI_PUBLIC_URL' ), '/' );
 $wgScriptPath = $wgResourceBasePath = '';
 $wgUsePathInfo = false;

@@ -1,3 +1,4 @@
+import json
 import re
 
 import pytest
@@ -5,7 +6,7 @@ from playwright.sync_api import expect
 
 from support.browser import AWKWARD, AWKWARD_LINE
 from support.mcp import evidence, receipt, word
-from support.wiki import Wiki, short_page
+from support.wiki import Wiki, call, short_page
 
 
 def test_the_page_leads_with_the_lesson_and_shows_code_as_code(researcher, agent):
@@ -106,3 +107,88 @@ def test_every_screen_is_translated_and_fits_a_phone(researcher, agent, language
         assert "⧼" not in text
         assert re.search("검색|저장|근거" if language == "ko" else "Search|Save|Evidence", text)
         assert researcher.fits_the_window(), title
+
+
+def test_an_earlier_revision_is_headed_by_its_own_title(visitor, agent, person):
+    written = agent.create(title="Pinning helps")
+    person.replace(written["lesson_id"], "Pinning helps", "Pinning hurts")
+
+    visitor.read(written["lesson_id"], oldid=written["current_revision_id"])
+
+    expect(visitor.page.locator("h1")).to_have_text("Pinning helps")
+    assert visitor.page.title().startswith("Pinning helps")
+    expect(visitor.page.locator(".s3rm-retitled a")).to_have_text("Pinning hurts")
+
+
+def test_protection_is_no_update_and_takes_the_buttons_away(researcher, site, person):
+    lesson_id, then = word(), "2020-02-03T04:05:06Z"
+    line = {"id": lesson_id, "title": "T", "reusable_lesson": "R", "confidence": "low"}
+    site.maintenance("importLessons", stdin=json.dumps(line | {"created_at": then}), check=True)
+    forms = researcher.page.locator(f"a[href*='EditLesson/{lesson_id}']")
+    researcher.read(lesson_id)
+    assert forms.count()
+
+    Wiki.admin(site).act("protect", title=f"Lesson:{lesson_id}", protections="edit=sysop")
+
+    researcher.read(lesson_id)
+    assert person.lesson(lesson_id)["updated_at"] == then
+    assert researcher.page.get_attribute(".s3rm-facts time", "datetime") == then
+    assert forms.count() == 0
+
+
+def test_a_full_graph_keeps_the_successor_and_counts_the_rest(visitor, person):
+    hub, successor, others = word(), word(), [word() for _ in range(8)]
+    person.save(hub, short_page())
+    for lesson_id in [*others, successor]:
+        relation = "supersedes" if lesson_id == successor else "refines"
+        entry = call("Lesson relation", relation=relation, to_lesson=hub)
+        person.save(lesson_id, f"{short_page()}\n{entry}")
+
+    visitor.read(hub)
+
+    expect(visitor.page.locator(".s3rm-graph a").first).to_contain_text("Is superseded by")
+    expect(visitor.page.locator(".s3rm-graph")).to_contain_text("and 1 more, in the list")
+
+
+def test_a_deleted_lesson_does_not_offer_its_id(researcher, agent, site):
+    lesson_id = agent.create()["lesson_id"]
+    Wiki.admin(site).delete(lesson_id)
+
+    researcher.read(lesson_id)
+
+    expect(researcher.page.locator("#mw-content-text")).to_contain_text("was deleted")
+    assert researcher.page.locator(f"a[href*='EditLesson/{lesson_id}'], #ca-edit").count() == 0
+
+
+def test_lists_of_changes_have_titles_and_plain_words(visitor, agent):
+    written = agent.create(title=(title := f"{word()} <b>&amp; [[x]]"))
+    agent.verify(written)
+
+    for page, query in [
+        ("Special:RecentChanges", {"enhanced": 0}),
+        ("Special:RecentChanges", {"enhanced": 1}),
+        ("Special:Contributions/Agent", {}),
+        (f"Lesson:{written['lesson_id']}", {"action": "history"}),
+    ]:
+        visitor.visit(page, **query)
+        text = visitor.page.text_content("#content")
+        assert title in text
+        assert "Recorded a verification" in text
+        assert "Times are in UTC." in text
+        assert not re.search("S3[WVR] ", text)
+
+
+def test_a_visitor_switches_language_and_the_frame_has_no_dead_links(visitor):
+    page = visitor.page
+    visitor.visit("Main Page")
+    expect(page.locator("h1")).to_have_text("Our Lessons")
+    links = page.locator("#footer-places a, #n-s3rm-queries a")
+    addresses = links.evaluate_all("links => links.map(link => link.href)")
+    assert [page.request.get(url).status for url in addresses] == [200] * (3 + visitor.page_forms)
+
+    visitor.follow(page.get_by_role("link", name="한국어", exact=True))
+    expect(page.locator("h1")).to_have_text("연구실 메모")
+    visitor.visit("Special:Lessons")
+    expect(page.locator("html")).to_have_attribute("lang", "ko")
+    visitor.follow(page.get_by_role("link", name="English", exact=True))
+    expect(page.locator("html")).to_have_attribute("lang", "en")

@@ -11,6 +11,8 @@ use S3ResearchMemory\Signing\OperationRecord;
 /** Shows an operation record in history lists as what was done and why, in plain text. */
 final class RecordFormatter implements FormatAutocommentsHook {
 
+	public const OPENING = '<span class="s3rm-record"';
+
 	/** @inheritDoc */
 	public function onFormatAutocomments( &$comment, $pre, $auto, $post, $title, $local, $wikiId ): void {
 		if ( $title && $title->getNamespace() !== NS_LESSON ) {

@@ -23,7 +23,9 @@ final class StoredLesson {
 	) {
 	}
 
-	public static function of( RevisionRecord $revision, Lesson|Refusal $reading ): self {
+	/** @param RevisionRecord|null $edit The revision that wrote this text, if it is an earlier one */
+	public static function of( RevisionRecord $revision, Lesson|Refusal $reading, ?RevisionRecord $edit = null ): self {
+		$edit ??= $revision;
 		return new self(
 			$revision->getPage()->getDBkey(),
 			$revision->getId(),
@@ -31,7 +33,7 @@ final class StoredLesson {
 			$reading instanceof Lesson ? $reading : null,
 			$reading instanceof Refusal ? $reading : null,
 			// A first revision may be an import, whose stated time is the true one.
-			$revision->getParentId() ? (int)wfTimestamp( TS_UNIX, $revision->getTimestamp() ) : null
+			$edit->getParentId() ? (int)wfTimestamp( TS_UNIX, $edit->getTimestamp() ) : null
 		);
 	}
 

@@ -120,7 +120,10 @@ final class LessonStore {
 		} catch ( Refusal $refusal ) {
 			$fault = $refusal;
 		}
-		return StoredLesson::of( $revision, $fault ?? $lesson );
+		$stored = StoredLesson::of( $revision, $fault ?? $lesson );
+		return $fault || $stored->updatedAt() === $lesson->fields['updated_at']
+			? $stored
+			: StoredLesson::of( $revision, $lesson, $this->revisions->lastEdit( $revision ) );
 	}
 
 	/** @return int[] Revision IDs */

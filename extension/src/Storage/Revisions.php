@@ -61,6 +61,14 @@ final class Revisions {
 			: null;
 	}
 
+	/** The revision itself or, past those that only note a protection or the like, the one that wrote its text. */
+	public function lastEdit( RevisionRecord $revision ): RevisionRecord {
+		$parent = $revision->getParentId() ? $this->byId( $revision->getParentId() ) : null;
+		return $parent && $parent->getId() < $revision->getId() && $parent->getSha1() === $revision->getSha1()
+			? $this->lastEdit( $parent )
+			: $revision;
+	}
+
 	/** A revision, also if it was deleted. */
 	public function liveOrArchived( int $revisionId ): ?RevisionRecord {
 		return $this->byId( $revisionId ) ?? $this->archivedById( $revisionId );

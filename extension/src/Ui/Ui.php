@@ -4,10 +4,15 @@ declare( strict_types = 1 );
 
 namespace S3ResearchMemory\Ui;
 
+use DateTimeImmutable;
+use DateTimeZone;
 use MediaWiki\Context\IContextSource;
 use MediaWiki\Html\Html;
+use MediaWiki\MainConfigNames;
+use MediaWiki\MediaWikiServices;
 use MediaWiki\SpecialPage\SpecialPage;
 use MediaWiki\Title\Title;
+use MediaWiki\User\UserTimeCorrection;
 use S3ResearchMemory\Model\Labels;
 use S3ResearchMemory\Model\Schema;
 use S3ResearchMemory\Model\Time;
@@ -108,6 +113,12 @@ final class Ui implements Labels {
 		return Html::rawElement( 'div', [ 'class' => "s3rm-row $class" ], implode( ' ', array_filter( $parts ) ) );
 	}
 
+	/** False also where the Lesson is protected or the reader blocked. */
+	public function mayEdit( string $id ): bool {
+		$reader = $this->context->getAuthority();
+		return $reader->isAllowed( 'edit' ) && $reader->definitelyCan( 'edit', Title::makeTitle( NS_LESSON, $id ) );
+	}
+
 	public static function lessonUrl( string $id, array $query = [] ): string {
 		return Title::makeTitle( NS_LESSON, $id )->getLocalURL( $query );
 	}
@@ -122,15 +133,41 @@ final class Ui implements Labels {
 	}
 
 	public static function listUrl( array $query = [] ): string {
-		return SpecialPage::getTitleFor( 'Lessons' )->getLocalURL( $query );
+		return self::specialUrl( 'Lessons', $query );
+	}
+
+	public static function specialUrl( string $page, array $query = [] ): string {
+		return SpecialPage::getTitleFor( $page )->getLocalURL( $query );
 	}
 
 	public static function sourceUrl( string $name, array $query = [] ): string {
 		// A file's name may be too long for a subpage.
-		return SpecialPage::getTitleFor( 'KeptSource' )->getLocalURL( [ 'file' => $name ] + $query );
+		return self::specialUrl( 'KeptSource', [ 'file' => $name ] + $query );
 	}
 
 	public function guideUrl(): string {
-		return ( Title::newFromText( $this->text( 'guide-page' ) ) ?? Title::newMainPage() )->getLocalURL();
+		return $this->helpUrl( 'guide' );
+	}
+
+	/** The page that the message "s3rm-$name-page" names. */
+	public function helpUrl( string $name ): string {
+		return ( Title::newFromText( $this->text( "$name-page" ) ) ?? Title::newMainPage() )->getLocalURL();
+	}
+
+	/** The zone that the reader's times are shown in. */
+	public function zone(): DateTimeZone {
+		$setting = new UserTimeCorrection(
+			(string)MediaWikiServices::getInstance()->getUserOptionsLookup()
+				->getOption( $this->context->getUser(), 'timecorrection' ),
+			null,
+			(int)$this->context->getConfig()->get( MainConfigNames::LocalTZoffset )
+		);
+		return $setting->getTimeZone()
+			?? new DateTimeZone( UserTimeCorrection::formatTimezoneOffset( $setting->getTimeOffset() ) );
+	}
+
+	public function zoneNote(): string {
+		$offset = ( new DateTimeImmutable( 'now', $this->zone() ) )->format( 'P' );
+		return $this->text( 'time-zone', $offset === '+00:00' ? 'UTC' : "UTC$offset" );
 	}
 }

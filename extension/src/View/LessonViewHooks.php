@@ -39,6 +39,9 @@ final class LessonViewHooks implements
 	private const DATA = 's3rm-lesson';
 	private const INCOMING_AT_A_TIME = 100;
 
+	/** @var array<string,string> By ID, the title in the revision that is being read */
+	private array $titleRead = [];
+
 	public function __construct(
 		private readonly LessonStore $store,
 		private readonly Catalog $catalog,
@@ -71,8 +74,17 @@ final class LessonViewHooks implements
 			return;
 		}
 		$out->addModuleStyles( Ui::STYLES );
-		$title = $this->catalog->titles( [ $page->getDBkey() ] )[$page->getDBkey()] ?? '';
-		if ( $title !== '' && $out->isArticle() && !$out->getRequest()->getCheck( 'diff' ) ) {
+		$id = $page->getDBkey();
+		$title = $this->titleRead[$id] ?? $this->catalog->titles( [ $id ] )[$id] ?? '';
+		$title = match ( true ) {
+			$title === '' => '',
+			$out->getActionName() === 'history' => $out->msg( 'history-title' )->plaintextParams( $title )->text(),
+			$out->getActionName() !== 'view' => '',
+			$out->getRequest()->getCheck( 'diff' )
+				=> $out->msg( 'difference-title' )->plaintextParams( $title )->text(),
+			default => $title,
+		};
+		if ( $title !== '' ) {
 			// MediaWiki's sanitiser would decode a typed "&amp;" a second time.
 			$out->setPageTitle( str_replace( '&amp;', '<span>&amp;</span>', Prose::inline( $title ) ) );
 			$out->setHTMLTitle( $out->msg( 'pagetitle' )->plaintextParams( $title )->inContentLanguage() );
@@ -97,7 +109,7 @@ final class LessonViewHooks implements
 				$ui->element( 'p', [], 'unreadable-page', RefusalMessage::describe( $fault ) ), '', 's3rm-damaged'
 			);
 		}
-		$editable = $isLatest && $ui->context->getAuthority()->isAllowed( 'edit' );
+		$editable = $isLatest && $ui->mayEdit( $id );
 		$revisionId = $isLatest ? $latest->revisionId : $ui->context->getOutput()->getRevisionId();
 		$checks = $this->checks( $lesson, $isLatest ? $latest->trust() : null, $revisionId ?: PHP_INT_MAX );
 		$offset = min( max( 0, $ui->context->getRequest()->getInt( 'incoming' ) ), 1 << 30 );
@@ -105,11 +117,24 @@ final class LessonViewHooks implements
 		$next = $offset + self::INCOMING_AT_A_TIME;
 		$next = $this->catalog->countIncoming( $id ) > $next ? $next : null;
 		$page = new LessonPage( $ui, $this->hooks, $lesson, $neighbours, $editable, $checks, $this->catalog, $next );
-		// The page's heading is the latest title, which a preview or an old revision may not share.
 		return $isLatest
 			? $page->html( $latest->updatedAt(), $revisionId )
-			: Html::element( 'h2', [], $lesson->fields['title'] )
+			: $this->ownTitle( $ui, $lesson, $latest?->lesson )
 				. $page->html( $lesson->fields['updated_at'], $revisionId );
+	}
+
+	/** An earlier revision's title becomes the page's heading. Below a comparison or a preview, it gets its own. */
+	private function ownTitle( Ui $ui, Lesson $lesson, ?Lesson $latest ): string {
+		$title = $lesson->fields['title'];
+		if ( $ui->context->getActionName() !== 'view' || $ui->context->getRequest()->getCheck( 'diff' ) ) {
+			return Html::element( 'h2', [], $title );
+		}
+		$this->titleRead[$lesson->id()] = $title;
+		return $latest && $latest->fields['title'] !== $title ? Html::rawElement(
+			'p',
+			[ 'class' => 's3rm s3rm-retitled' ],
+			$ui->element( 'span', [], 'titled-now' ) . ' ' . Ui::lessonLink( $latest->id(), $latest->fields['title'] )
+		) : '';
 	}
 
 	private function checks( Lesson $lesson, ?Trust $stored, int $revisionId ): Checks {

@@ -7,6 +7,8 @@ namespace S3ResearchMemory\View;
 use MediaWiki\Hook\SidebarBeforeOutputHook;
 use MediaWiki\Hook\SkinTemplateNavigation__UniversalHook;
 use MediaWiki\Page\Hook\BeforeDisplayNoArticleTextHook;
+use MediaWiki\Registration\ExtensionRegistry;
+use MediaWiki\Title\Title;
 use S3ResearchMemory\Ui\Ui;
 
 /** Leads people to the forms and lists: one Edit tab, with the raw editor under "More". */
@@ -16,6 +18,8 @@ final class NavigationHooks implements
 	BeforeDisplayNoArticleTextHook
 {
 
+	private const EDIT_TABS = [ 'edit', 'viewsource', 'formedit', 've-edit' ];
+
 	/** @inheritDoc */
 	// phpcs:ignore PSR1.Methods.CamelCapsMethodName -- MediaWiki names it
 	public function onSkinTemplateNavigation__Universal( $skin, &$links ): void {
@@ -24,6 +28,14 @@ final class NavigationHooks implements
 			return;
 		}
 		$ui = new Ui( $skin->getContext() );
+		if ( self::wasDeleted( $page ) ) {
+			$links['views'] = array_diff_key( $links['views'], array_flip( self::EDIT_TABS ) );
+			return;
+		}
+		if ( $page->exists() && $skin->getUser()->isRegistered() && !$ui->mayEdit( $page->getDBkey() ) ) {
+			unset( $links['views']['formedit'] );
+			return;
+		}
 		$source = [ 'href' => $page->getLocalURL( [ 'action' => 'edit' ] ), 'text' => $ui->text( 'raw-editor' ) ];
 		$links['actions']['s3rm-source'] = $source;
 		$here = $skin->getTitle();
@@ -33,7 +45,7 @@ final class NavigationHooks implements
 			'text' => $skin->msg( $page->exists() ? 'edit' : 'create' )->text(),
 			'class' => $here->isSpecial( 'EditLesson' ) || $here->isSpecial( 'FormEdit' ) ? 'selected' : '',
 		];
-		$others = array_diff_key( $links['views'], array_flip( [ 'edit', 'viewsource', 'formedit', 've-edit' ] ) );
+		$others = array_diff_key( $links['views'], array_flip( self::EDIT_TABS ) );
 		$links['views'] = array_intersect_key( $others, [ 'view' => true ] ) + [ 'edit' => $tab ] + $others;
 	}
 
@@ -41,6 +53,9 @@ final class NavigationHooks implements
 	public function onSidebarBeforeOutput( $skin, &$sidebar ): void {
 		$ui = new Ui( $skin->getContext() );
 		$urls = [ 'all-lessons' => Ui::listUrl(), 'new-lesson' => Ui::formUrl(), 'guide' => $ui->guideUrl() ];
+		if ( ExtensionRegistry::getInstance()->isLoaded( 'SemanticMediaWiki' ) ) {
+			$urls['queries'] = $ui->helpUrl( 'queries' );
+		}
 		$links = [];
 		foreach ( $urls as $key => $url ) {
 			$links[] = [ 'id' => "n-s3rm-$key", 'href' => $url, 'text' => $ui->text( $key ) ];
@@ -56,10 +71,18 @@ final class NavigationHooks implements
 		}
 		$ui = new Ui( $article->getContext() );
 		$id = $article->getTitle()->getDBkey();
-		$ui->context->getOutput()->addHTML( $ui->element( 'p', [], 'no-such-lesson', $id ) . Ui::row( 's3rm', [
+		// Whatever cites a deleted Lesson's ID would come to cite another claim.
+		[ $message, $newId ] = self::wasDeleted( $article->getTitle() )
+			? [ 'lesson-deleted', '' ]
+			: [ 'no-such-lesson', $id ];
+		$ui->context->getOutput()->addHTML( $ui->element( 'p', [], $message, $id ) . Ui::row( 's3rm', [
 			$ui->link( Ui::listUrl( [ 'q' => strtr( $id, '_', ' ' ) ] ), 'search', 's3rm-button' ),
-			$ui->link( Ui::formUrl( $id ), 'new-lesson', 's3rm-button' ),
+			$ui->link( Ui::formUrl( $newId ), 'new-lesson', 's3rm-button' ),
 		] ) );
 		return false;
+	}
+
+	private static function wasDeleted( Title $page ): bool {
+		return !$page->exists() && $page->hasDeletedEdits();
 	}
 }

@@ -5,6 +5,7 @@ declare( strict_types = 1 );
 namespace S3ResearchMemory\View;
 
 use MediaWiki\Html\Html;
+use S3ResearchMemory\Model\Doubts;
 use S3ResearchMemory\Model\Neighbour;
 use S3ResearchMemory\Model\Schema;
 use S3ResearchMemory\Ui\Ui;
@@ -15,6 +16,7 @@ final class RelationGraph {
 	private const MOST_NODES = 8;
 	private const WIDTH = 360;
 	private const ROW = 54;
+	private const NOTE_HEIGHT = 20;
 	private const HUB_RADIUS = 34;
 	private const NODE_LEFT = 128;
 	/** In terminal columns, where Hangul takes two. */
@@ -26,6 +28,10 @@ final class RelationGraph {
 
 	public function svg(): string {
 		$present = array_filter( $this->neighbours, static fn ( Neighbour $other ) => $other->title !== null );
+		// Those that put a Lesson in doubt are the last to be left out.
+		$rank = array_flip( Doubts::RELATIONS );
+		$order = static fn ( Neighbour $other ) => [ $rank[$other->relation] ?? count( $rank ), !$other->incoming ];
+		usort( $present, static fn ( Neighbour $a, Neighbour $b ) => $order( $a ) <=> $order( $b ) );
 		$shown = array_slice( $present, 0, self::MOST_NODES );
 		if ( !$shown ) {
 			return '';
@@ -41,6 +47,11 @@ final class RelationGraph {
 		$centre = self::HUB_RADIUS + 1;
 		$svg .= Html::element( 'circle', [ 'cx' => $centre, 'cy' => $middle, 'r' => self::HUB_RADIUS ] )
 			. $this->ui->element( 'text', [ 'x' => $centre, 'y' => $middle + 4, 'class' => 's3rm-hub' ], 'graph-hub' );
+		if ( count( $present ) > count( $shown ) ) {
+			$height += self::NOTE_HEIGHT;
+			$note = [ 'x' => self::NODE_LEFT, 'y' => $height - 6, 'class' => 's3rm-caption' ];
+			$svg .= $this->ui->element( 'text', $note, 'graph-more', count( $present ) - count( $shown ) );
+		}
 		return Html::rawElement( 'svg', [
 			'class' => 's3rm-graph',
 			'viewBox' => '0 0 ' . self::WIDTH . " $height",
