@@ -16,7 +16,9 @@ $wgNamespacesWithSubpages[NS_HELP] = true;
 $wgUseRCPatrol = $wgUseNPPatrol = $wgUseFilePatrol = false;
 
 $wgHooks['BeforePageDisplay'][] = static fn ( OutputPage $out ) => $out->addInlineStyle(
-	'.vector-header .mw-logo { margin-right: 1.5em; } #p-vector-user-menu-preferences a { white-space: nowrap; }'
+	'@media (min-width: 1120px) { .vector-header .mw-logo { margin-right: 1.5em; } }'
+	// The skin would hide it on a phone.
+	. '#ca-s3rm-language { display: block; white-space: nowrap; }'
 );
 
 foreach ( [ 'UserGetLanguageObject', 'BeforePageDisplay', 'OutputPageCheckLastModified' ] as $s3rmHook ) {

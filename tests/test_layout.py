@@ -19,7 +19,7 @@ ROWS = {
     PYTHON / "admin": ["__main__.py cli.py", "commands", "*", "__init__.py"],
     PHP: [
         "*.php",
-        "Api Forms PageForms Search View Cite",
+        "Api Forms PageForms Search View Cite Activity Review",
         "Ui",
         "Sources Packs Exchange Integrity Redaction Semantic",
         "Gate",

@@ -8,6 +8,8 @@ $specialPageAliases = [
 		'CiteLesson' => [ 'CiteLesson' ],
 		'EditLesson' => [ 'EditLesson', 'NewLesson' ],
 		'KeptSource' => [ 'KeptSource' ],
+		'LessonActivity' => [ 'LessonActivity' ],
+		'LessonReview' => [ 'LessonReview' ],
 		'Lessons' => [ 'Lessons' ],
 		'LessonTopics' => [ 'LessonTopics' ],
 	],

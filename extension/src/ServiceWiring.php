@@ -29,6 +29,13 @@ return [
 	'S3RM.DoubtTable' => static fn ( Services $s ) => new Storage\DoubtTable(
 		$s->getConnectionProvider(), $s->get( 'S3RM.LessonTables' )
 	),
+	'S3RM.Duplicates' => static fn ( Services $s ) => new Review\Duplicates(
+		new Search\AdapterRanking( $s->getHttpRequestFactory(), $s->getMainConfig()->get( 'S3RMAdapterUrl' ) ),
+		$s->getObjectCacheFactory()->getLocalClusterInstance(),
+		$s->get( 'S3RM.LessonStore' ),
+		$s->get( 'S3RM.Catalog' ),
+		$s->get( 'S3RM.ReviewQueue' )
+	),
 	'S3RM.Editor' => static fn ( Services $s ) => new Ui\Editor(
 		$s->get( 'S3RM.LessonStore' ), $s->get( 'S3RM.Revisions' ), $s->getContentLanguage()
 	),
@@ -103,6 +110,7 @@ return [
 		$s->get( 'S3RM.TrustTables' ),
 		$s->get( 'S3RM.DoubtTable' )
 	),
+	'S3RM.ReviewQueue' => static fn ( Services $s ) => new Storage\ReviewQueue( $s->getConnectionProvider() ),
 	'S3RM.Revisions' => static fn ( Services $s ) => new Storage\Revisions(
 		$s->getConnectionProvider(), $s->getRevisionStore()
 	),

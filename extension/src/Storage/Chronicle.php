@@ -6,6 +6,7 @@ namespace S3ResearchMemory\Storage;
 
 use MediaWiki\Revision\RevisionRecord;
 use S3ResearchMemory\Format\PageReader;
+use S3ResearchMemory\Model\Events;
 use S3ResearchMemory\Model\Lesson;
 use S3ResearchMemory\Model\Refusal;
 use S3ResearchMemory\Model\Schema;
@@ -37,36 +38,81 @@ final class Chronicle {
 
 	/** @param RevisionRecord|null $parent The revision before it */
 	public function entry( RevisionRecord $revision, ?RevisionRecord $parent ): array {
+		return self::heading( $revision, $parent )
+			+ [ 'changed' => self::isHidden( $revision, $parent ) ? [] : $this->changed( $revision, $parent ) ];
+	}
+
+	/**
+	 * @param int[] $revisionIds
+	 * @return array[] In that order: each one's entry without "changed", with its "lesson" and its Events
+	 */
+	public function stories( array $revisionIds ): array {
+		$revisions = $this->revisions->withoutText( $revisionIds );
+		$parents = $this->revisions->withoutText(
+			array_map( static fn ( RevisionRecord $revision ) => (int)$revision->getParentId(), $revisions )
+		);
+		$stories = [];
+		foreach ( array_intersect( $revisionIds, array_keys( $revisions ) ) as $id ) {
+			$revision = $revisions[$id];
+			$parent = $parents[$revision->getParentId()] ?? $this->revisions->before( $revision );
+			$stories[] = self::heading( $revision, $parent ) + [
+				'lesson' => $revision->getPage()->getDBkey(),
+				'events' => self::isHidden( $revision, $parent ) ? [] : $this->events( $revision, $parent ),
+			];
+		}
+		return $stories;
+	}
+
+	private static function heading( RevisionRecord $revision, ?RevisionRecord $parent ): array {
 		$summary = $revision->getComment()->text ?? '';
 		$record = OperationRecord::fromSummary( $summary );
-		$hidden = $revision->isDeleted( RevisionRecord::DELETED_TEXT )
-			|| $parent?->isDeleted( RevisionRecord::DELETED_TEXT );
 		return [
 			'revision_id' => $revision->getId(),
 			'time' => Time::format( (int)wfTimestamp( TS_UNIX, $revision->getTimestamp() ) ),
 			'actor' => $revision->getUser()?->getName() ?? '',
 			'action' => $parent ? $record->action ?? 'edit' : 'create',
 			'reason' => $record->reason ?? $summary,
-			'changed' => $hidden ? [] : $this->changed( $revision, $parent ),
 		];
 	}
 
-	/** @return string[] Remembered, as it takes reading two whole pages */
-	private function changed( RevisionRecord $revision, ?RevisionRecord $parent ): array {
-		$key = $this->cache->makeKey( 's3rm-changed', $revision->getSha1(), $parent?->getSha1() ?? '' );
-		$compare = static function () use ( $revision, $parent ): array {
-			[ $new, $old ] = [ self::values( $revision ), self::values( $parent ) ];
-			$told = array_keys( Schema::writable( Schema::root() ) + Schema::lists() );
-			return array_values( array_filter( $told, static fn ( string $name ) => $new[$name] !== $old[$name] ) );
-		};
-		return $this->cache->getWithSetCallback( $key, BagOStuff::TTL_MONTH, $compare );
+	private static function isHidden( RevisionRecord $revision, ?RevisionRecord $parent ): bool {
+		return $revision->isDeleted( RevisionRecord::DELETED_TEXT )
+			|| $parent?->isDeleted( RevisionRecord::DELETED_TEXT );
 	}
 
-	private static function values( ?RevisionRecord $revision ): array {
+	private function events( RevisionRecord $revision, ?RevisionRecord $parent ): array {
+		return $this->remembered( 's3rm-events', $revision, $parent, static function ( ?Lesson $old, ?Lesson $new ) {
+			return $new ? Events::between( $old, $new ) : [];
+		} );
+	}
+
+	/** @return string[] */
+	private function changed( RevisionRecord $revision, ?RevisionRecord $parent ): array {
+		return $this->remembered( 's3rm-changed', $revision, $parent, static function ( ?Lesson ...$versions ) {
+			[ $old, $new ] = array_map(
+				static fn ( ?Lesson $lesson ) => ( $lesson ?? Lesson::fromArray( [] ) )->toArray(), $versions
+			);
+			$told = array_keys( Schema::writable( Schema::root() ) + Schema::lists() );
+			return array_values( array_filter( $told, static fn ( string $name ) => $new[$name] !== $old[$name] ) );
+		} );
+	}
+
+	/** A comparison takes reading two whole pages. */
+	private function remembered(
+		string $name, RevisionRecord $revision, ?RevisionRecord $parent, callable $compare
+	): array {
+		return $this->cache->getWithSetCallback(
+			$this->cache->makeKey( $name, $revision->getSha1(), $parent?->getSha1() ?? '' ),
+			BagOStuff::TTL_MONTH,
+			static fn () => $compare( self::read( $parent ), self::read( $revision ) )
+		);
+	}
+
+	private static function read( ?RevisionRecord $revision ): ?Lesson {
 		try {
-			return PageReader::read( $revision ? Revisions::textOf( $revision ) : '' )->toArray();
+			return $revision ? PageReader::read( Revisions::textOf( $revision ) ) : null;
 		} catch ( Refusal ) {
-			return Lesson::fromArray( [] )->toArray();
+			return null;
 		}
 	}
 }

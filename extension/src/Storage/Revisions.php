@@ -45,6 +45,17 @@ final class Revisions {
 		return $this->store->getRevisionById( $revisionId, IDBAccessObject::READ_LATEST );
 	}
 
+	/** @return array<int,RevisionRecord> Each loads its text only when asked for it */
+	public function withoutText( array $revisionIds ): array {
+		$rows = $revisionIds ? $this->store->newSelectQueryBuilder( $this->databases->getPrimaryDatabase() )
+			->joinComment()->joinPage()->where( [ 'rev_id' => array_values( $revisionIds ) ] )
+			->caller( __METHOD__ )->fetchResultSet() : [];
+		return array_map(
+			fn ( object $row ) => $this->store->newRevisionFromRow( $row, IDBAccessObject::READ_LATEST ),
+			array_column( [ ...$rows ], null, 'rev_id' )
+		);
+	}
+
 	/** A revision of that Lesson whose text is not hidden. */
 	public function visible( string $id, int $revisionId ): ?RevisionRecord {
 		$revision = $this->byId( $revisionId );

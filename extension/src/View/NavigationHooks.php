@@ -52,7 +52,13 @@ final class NavigationHooks implements
 	/** @inheritDoc */
 	public function onSidebarBeforeOutput( $skin, &$sidebar ): void {
 		$ui = new Ui( $skin->getContext() );
-		$urls = [ 'all-lessons' => Ui::listUrl(), 'new-lesson' => Ui::formUrl(), 'guide' => $ui->guideUrl() ];
+		$urls = [
+			'all-lessons' => Ui::listUrl(),
+			'new-lesson' => Ui::formUrl(),
+			'activity-link' => Ui::specialUrl( 'LessonActivity' ),
+			'review' => Ui::specialUrl( 'LessonReview' ),
+			'guide' => $ui->guideUrl(),
+		];
 		if ( ExtensionRegistry::getInstance()->isLoaded( 'SemanticMediaWiki' ) ) {
 			$urls['queries'] = $ui->helpUrl( 'queries' );
 		}

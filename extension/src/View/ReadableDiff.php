@@ -23,7 +23,9 @@ final class ReadableDiff extends SlotDiffRenderer {
 	}
 
 	public static function onGetSlotDiffRenderer( $handler, SlotDiffRenderer &$renderer, IContextSource $context ) {
-		if ( $handler->getModelID() === CONTENT_MODEL_WIKITEXT && $context->getTitle()?->inNamespace( NS_LESSON ) ) {
+		$page = $context->getTitle();
+		$mayBeLessons = $page?->inNamespace( NS_LESSON ) || $page?->isSpecial( 'ComparePages' );
+		if ( $handler->getModelID() === CONTENT_MODEL_WIKITEXT && $mayBeLessons ) {
 			$renderer = new self( $renderer, new Ui( $context ) );
 		}
 	}

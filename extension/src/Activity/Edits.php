@@ -1,0 +1,93 @@
+<?php
+
+declare( strict_types = 1 );
+
+namespace S3ResearchMemory\Activity;
+
+use MediaWiki\Revision\RevisionRecord;
+use S3ResearchMemory\Gate\OperatorImport;
+use S3ResearchMemory\Storage\Catalog;
+use Wikimedia\Rdbms\IReadableDatabase;
+use Wikimedia\Rdbms\SelectQueryBuilder;
+
+/** Finds the revisions of Lessons in a period by MediaWiki's own indexes, and reads no text. */
+final class Edits {
+
+	public const MOST = 2000;
+	private const MOST_PEOPLE = 200;
+	private const SHOWS_ITS_USER = '(rev_deleted & ' . RevisionRecord::DELETED_USER . ') = 0';
+
+	private readonly int $importer;
+
+	/** An empty topic or person stands for any. */
+	public function __construct(
+		private readonly IReadableDatabase $db,
+		private readonly Catalog $catalog,
+		private readonly Period $period,
+		private readonly string $topic,
+		private readonly string $person
+	) {
+		$this->importer = $this->actor( OperatorImport::IMPORTER );
+	}
+
+	/** @return array{new:array<int,string>,changed:array<int,string>} The times of the latest MOST, newest first */
+	public function byKind(): array {
+		// A protection adds a revision with the text of its parent.
+		$parent = $this->db->newSelectQueryBuilder()->select( '1' )->from( 'revision', 'parent' )
+			->where( [ 'parent.rev_id = edit.rev_parent_id', 'parent.rev_sha1 = edit.rev_sha1' ] )->getSQL();
+		$rows = $this->chosen()->select( [ 'rev_id', 'rev_parent_id', 'rev_timestamp' ] )
+			->where( [ "NOT ({$this->isImport()})", "NOT EXISTS ($parent)" ] )
+			->orderBy( [ 'rev_timestamp', 'rev_id' ], SelectQueryBuilder::SORT_DESC )->limit( self::MOST )
+			->fetchResultSet();
+		$found = [ 'new' => [], 'changed' => [] ];
+		foreach ( $rows as $row ) {
+			$found[$row->rev_parent_id ? 'changed' : 'new'][(int)$row->rev_id] = $row->rev_timestamp;
+		}
+		return $found;
+	}
+
+	/** @return array{count:int,time:string,revision_id:int}|null How many Lessons were imported, and the last when */
+	public function imports(): ?array {
+		$row = $this->chosen()->where( $this->isImport() )
+			->select( [ 'total' => 'COUNT(*)', 'latest' => 'MAX(rev_timestamp)', 'id' => 'MAX(rev_id)' ] )->fetchRow();
+		return $row->total ? [
+			'count' => (int)$row->total,
+			'time' => wfTimestamp( TS_ISO_8601, $row->latest ),
+			'revision_id' => (int)$row->id,
+		] : null;
+	}
+
+	/** @return string[] Whoever changed a Lesson in the period, on any topic */
+	public function people(): array {
+		$edit = $this->inPeriod()->select( '1' )->where( [ 'rev_actor = actor_id', self::SHOWS_ITS_USER ] )->getSQL();
+		return $this->db->newSelectQueryBuilder()->select( 'actor_name' )->from( 'actor' )->where( "EXISTS ($edit)" )
+			->orderBy( 'actor_name' )->limit( self::MOST_PEOPLE )->caller( __METHOD__ )->fetchFieldValues();
+	}
+
+	private function chosen(): SelectQueryBuilder {
+		$query = $this->inPeriod();
+		if ( $this->person !== '' ) {
+			$query->where( [ 'rev_actor' => $this->actor( $this->person ), self::SHOWS_ITS_USER ] );
+		}
+		return $query->where( $this->topic === '' ? [] : $this->catalog->hasTopic( $this->topic, 'page_title' ) );
+	}
+
+	private function inPeriod(): SelectQueryBuilder {
+		[ $start, $end ] = $this->period->bounds();
+		return $this->db->newSelectQueryBuilder()->from( 'revision', 'edit' )
+			->join( 'page', null, 'page_id = rev_page' )->where( [
+				$this->db->expr( 'rev_timestamp', '>=', $start )->and( 'rev_timestamp', '<=', $end ),
+				// As a sum it has no index, so the database starts from the period and not from every Lesson.
+				'page_namespace + 0 = ' . NS_LESSON,
+			] )->caller( self::class );
+	}
+
+	private function isImport(): string {
+		return "rev_actor = $this->importer AND rev_parent_id = 0";
+	}
+
+	private function actor( string $name ): int {
+		return (int)$this->db->newSelectQueryBuilder()->select( 'actor_id' )->from( 'actor' )
+			->where( [ 'actor_name' => $name ] )->caller( __METHOD__ )->fetchField();
+	}
+}
