@@ -14,12 +14,13 @@ use S3ResearchMemory\Model\Schema;
 use S3ResearchMemory\Storage\Catalog;
 use S3ResearchMemory\Ui\Checks;
 use S3ResearchMemory\Ui\Prose;
+use S3ResearchMemory\Ui\TopicLinks;
 use S3ResearchMemory\Ui\Ui;
 
 /** A Lesson as people read it: warnings, what to remember, the story, evidence, relations. */
 final class LessonPage {
 
-	private const LEAD = [ 'title', 'reusable_lesson', 'applicability', 'confidence', 'evidence' ];
+	private const LEAD = [ 'title', 'reusable_lesson', 'applicability', 'confidence', 'evidence', 'topics' ];
 
 	private readonly Checks $checks;
 
@@ -79,7 +80,8 @@ final class LessonPage {
 		return Html::rawElement(
 			'section',
 			[ 'class' => 's3rm-lead' ],
-			$this->field( 'reusable_lesson', 'h2' ) . $this->field( 'applicability', 'h2' ) . $facts
+			$this->field( 'reusable_lesson', 'h2' ) . $this->field( 'applicability', 'h2' )
+			. TopicLinks::html( $this->ui, $fields['topics'] ) . $facts
 		);
 	}
 
