@@ -54,6 +54,35 @@ def export(stack, kind, *args):
     return result.stdout
 
 
+@pytest.mark.parametrize(
+    ("filters", "expected", "files"),
+    [
+        (["--topic", "락경합", "--topic", "absent"], ["awkward"], 0),
+        (["--since", "2019-05-04", "--until", "2019-05-04"], ["awkward"], 0),
+        (["--since", "2020-01-01T09:00+09:00"], ["123", "by_hand"], 1),
+        (["--topic", "락 경합", "--until", "2019-05-03"], [], 0),
+    ],
+)
+def test_topic_and_period_choose_lessons_and_their_files(lab, tmp_path, filters, expected, files):
+    lines = parse_lines(export(lab, "jsonl", *filters, "--sources", tmp_path))
+    assert [line["id"] for line in lines] == expected
+    assert len(list(tmp_path.iterdir())) == files
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["--since", "last week"], "2026-03-01"),
+        (["--since", "2026-03-02", "--until", "2026-03-01"], "later than"),
+        (["--format", "ledger", "--topic", "a"], "takes no topic"),
+    ],
+)
+def test_a_filter_that_makes_no_sense_is_refused(lab, arguments, cause):
+    result = lab.s3rm("export", *arguments)
+    assert result.returncode
+    assert cause in result.stderr
+
+
 def test_jsonl_restores_into_an_empty_wiki_exactly(lab, new_stack, tmp_path):
     path, sources = tmp_path / "all.jsonl", tmp_path / "sources"
     export(lab, "jsonl", "--output", path, "--sources", sources)

@@ -99,6 +99,7 @@ final class SpecialLessonTopics extends SpecialPage {
 		$export = [ 'export' => 'markdown', 'uselang' => $this->getRequest()->getRawVal( 'uselang' ) ];
 		return [
 			$this->ui->link( Ui::listUrl( [ 'topic' => $topic ] ), 'topic-search' ),
+			$this->ui->link( Ui::specialUrl( 'LessonActivity', [ 'topic' => $topic ] ), 'topic-activity' ),
 			$this->ui->link( TopicLinks::url( $topic, $export ), 'topic-export' ),
 		];
 	}

@@ -9,6 +9,7 @@ use MediaWiki\SpecialPage\IncludableSpecialPage;
 use MediaWiki\SpecialPage\SpecialPage;
 use S3ResearchMemory\Storage\Catalog;
 use S3ResearchMemory\Storage\LessonStore;
+use S3ResearchMemory\Storage\ReviewQueue;
 use S3ResearchMemory\Ui\TopicLinks;
 use S3ResearchMemory\Ui\Ui;
 
@@ -24,7 +25,8 @@ final class SpecialLessons extends IncludableSpecialPage {
 	public function __construct(
 		private readonly Finder $finder,
 		private readonly Catalog $catalog,
-		private readonly LessonStore $store
+		private readonly LessonStore $store,
+		private readonly ?ReviewQueue $queue = null
 	) {
 		parent::__construct( 'Lessons' );
 	}
@@ -64,10 +66,13 @@ final class SpecialLessons extends IncludableSpecialPage {
 				$ids ? $this->listOf( $ids ) : $this->ui->element( 'p', [ 'class' => 's3rm-quiet' ], "empty-$name" )
 			) );
 		}
+		$review = [ 'href' => Ui::specialUrl( 'LessonReview' ) ];
 		return Html::rawElement( 'p', [ 'class' => 's3rm-welcome' ], $this->ui->element( 'span', [], 'welcome' ) . ' '
 				. $this->ui->link( $this->ui->guideUrl(), 'guide' ) )
 			. ( new SearchForm( $this->ui ) )->html( '' )
 			. Ui::row( 's3rm-ways', [
+				$this->ui->link( Ui::specialUrl( 'LessonActivity' ), 'activity-link' ),
+				$this->queue ? $this->ui->element( 'a', $review, 'review-link', $this->queue->total() ) : '',
 				$this->ui->link( TopicLinks::url(), 'all-topics' ),
 			] )
 			. Html::rawElement( 'div', [ 'class' => 's3rm-overview' ], $columns );

@@ -5,15 +5,13 @@ declare( strict_types = 1 );
 namespace S3ResearchMemory\Ui;
 
 use MediaWiki\Html\Html;
-use MediaWiki\SpecialPage\SpecialPage;
 
 /** Topics as links to their pages. */
 final class TopicLinks {
 
 	public static function url( string $topic = '', array $query = [] ): string {
 		// A topic may hold characters that no title can.
-		return SpecialPage::getTitleFor( 'LessonTopics' )
-			->getLocalURL( ( $topic === '' ? [] : [ 'topic' => $topic ] ) + $query );
+		return Ui::specialUrl( 'LessonTopics', ( $topic === '' ? [] : [ 'topic' => $topic ] ) + $query );
 	}
 
 	/** @param string[] $topics */
