@@ -49,7 +49,10 @@ final class SpecialLessonActivity extends SpecialPage {
 		$this->setHeaders();
 		$this->ui = new Ui( $this->getContext() );
 		$request = $this->getRequest();
-		$this->filters = array_filter( $request->getValues( 'topic', 'person', 'uselang' ), 'strlen' );
+		$this->filters = array_filter(
+			$request->getValues( 'topic', 'person', 'uselang' ),
+			static fn ( mixed $value ) => is_string( $value ) && $value !== ''
+		);
 		$zone = $this->ui->zone();
 		$asked = $request->getCheck( 'days' )
 			? Period::past( min( max( 0, $request->getInt( 'days' ) ), self::MOST_DAYS ), $zone )
