@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from support.stack import wait_for
+from support.stack import Stack, wait_for
 from support.wiki import CLAIMS, EVIDENCE, RECEIPT, Agent, Wiki, WikiError, unique_id
 
 LOG = "\ufeffstart\r\n  p99  지연 41 ms \r\nend\n\n"
@@ -131,3 +131,22 @@ def test_doubt_reaches_every_dependent_in_the_feed_whoever_wins_a_race(stack, ag
     Wiki.admin(stack).delete(chain[-1])
     _, records, _ = agent.changes(position)
     assert [records[lesson_id]["trust"]["warnings"] for lesson_id in chain[:-1]] == [[]] * 5
+
+
+def test_a_script_commits_a_revision_with_all_its_derived_rows_or_not_at_all(stack, agent):
+    if not isinstance(stack, Stack):
+        pytest.skip("The fault is injected by an SQLite trigger")
+    lesson_id = agent.create(verified=True)
+    position, text = agent.changes()[0], agent.text(lesson_id)
+    stack.sql(
+        f"CREATE TRIGGER fault BEFORE INSERT ON s3rm_trust WHEN NEW.st_lesson = '{lesson_id}' "
+        "BEGIN SELECT RAISE(ABORT, 'injected'); END"
+    )
+    try:
+        edit = stack.maintenance("edit", f"Lesson:{lesson_id}", stdin=text.replace("The ", "A "))
+    finally:
+        stack.sql("DROP TRIGGER fault")
+
+    assert "injected" in edit.stdout + edit.stderr
+    assert agent.text(lesson_id) == text
+    assert lesson_id not in agent.changes(position)[1]

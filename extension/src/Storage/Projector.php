@@ -123,6 +123,8 @@ final class Projector {
 	}
 
 	private function beforeCommit( callable $work ): void {
-		$this->databases->getPrimaryDatabase()->onTransactionPreCommitOrIdle( $work, __METHOD__ );
+		$db = $this->databases->getPrimaryDatabase();
+		// In a script, the first atomic section to end in here commits, so the work must be that section.
+		$db->onTransactionPreCommitOrIdle( static fn () => $db->doAtomicSection( self::class, $work ), __METHOD__ );
 	}
 }
