@@ -5,7 +5,6 @@ declare( strict_types = 1 );
 namespace S3ResearchMemory\Format;
 
 use Generator;
-use JsonException;
 use S3ResearchMemory\Model\Path;
 use S3ResearchMemory\Model\Problem;
 use S3ResearchMemory\Model\Refusal;
@@ -23,14 +22,7 @@ final class MechanismList {
 
 	/** @throws Refusal */
 	public static function read( string $json ): array {
-		if ( strlen( $json ) > self::MOST_BYTES ) {
-			throw Refusal::of( 'limit_exceeded', 'pack-size', 'list of mechanisms', self::MOST_BYTES >> 10 );
-		}
-		try {
-			$entries = json_decode( $json, true, self::DEEPEST, JSON_THROW_ON_ERROR );
-		} catch ( JsonException $error ) {
-			throw Refusal::of( Refusal::INVALID, 'pack-json', 'list of mechanisms', $error->getMessage() );
-		}
+		$entries = JsonPage::decode( $json, 'list of mechanisms', self::MOST_BYTES, self::DEEPEST );
 		Refusal::throwIfAny( self::ofList( $entries, 'mechanisms', self::ofEntry( ... ) ) );
 		return $entries;
 	}

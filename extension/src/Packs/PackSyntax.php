@@ -5,7 +5,7 @@ declare( strict_types = 1 );
 namespace S3ResearchMemory\Packs;
 
 use Generator;
-use JsonException;
+use S3ResearchMemory\Format\JsonPage;
 use S3ResearchMemory\Model\Problem;
 use S3ResearchMemory\Model\Refusal;
 use S3ResearchMemory\Model\Schema;
@@ -26,14 +26,7 @@ final class PackSyntax {
 
 	/** @throws Refusal */
 	public static function read( string $json ): PackRule {
-		if ( strlen( $json ) > self::MOST_BYTES ) {
-			throw Refusal::of( 'limit_exceeded', 'pack-size', 'pack', self::MOST_BYTES >> 10 );
-		}
-		try {
-			$schema = json_decode( $json, true, self::DEEPEST, JSON_THROW_ON_ERROR );
-		} catch ( JsonException $error ) {
-			throw Refusal::of( Refusal::INVALID, 'pack-json', 'pack', $error->getMessage() );
-		}
+		$schema = JsonPage::decode( $json, 'pack', self::MOST_BYTES, self::DEEPEST );
 		Refusal::throwIfAny( self::problems( $schema, Schema::root(), 'pack' ) );
 		if ( !isset( $schema['description'] ) ) {
 			throw Refusal::of( Refusal::INVALID, 'missing', 'pack.description' );
