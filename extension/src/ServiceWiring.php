@@ -37,7 +37,17 @@ return [
 		$s->get( 'S3RM.ReviewQueue' )
 	),
 	'S3RM.Editor' => static fn ( Services $s ) => new Ui\Editor(
-		$s->get( 'S3RM.LessonStore' ), $s->get( 'S3RM.Revisions' ), $s->getContentLanguage()
+		$s->get( 'S3RM.LessonStore' ),
+		$s->get( 'S3RM.Revisions' ),
+		$s->getContentLanguage(),
+		$s->get( 'S3RM.Catalog' ),
+		new Gate\DraftReview(
+			$s->get( 'S3RM.SaveGate' ),
+			$s->get( 'S3RM.KeptSources' ),
+			new Packs\PackHooks( $s->get( 'S3RM.PackStore' ), $s->get( 'S3RM.Revisions' ) )
+		),
+		new Gate\LessonLock( $s->getConnectionProvider() ),
+		$s->getMainObjectStash()
 	),
 	'S3RM.Finder' => static fn ( Services $s ) => new Search\Finder(
 		$s->get( 'S3RM.AdapterRanking' ),

@@ -34,6 +34,12 @@ def test_a_correction_never_overwrites_another(researcher, agent, person):
         expect(researcher.control("citation")).to_have_value("Mine")
     assert person.lesson(lesson_id)["citations"][0]["citation"] == "Theirs"
 
+    person.replace(lesson_id, "kind=log", "kind=code")
+    researcher.page.get_by_label("Use mine").check()
+    researcher.save()
+    [piece] = person.lesson(lesson_id)["citations"]
+    assert (piece["citation"], piece["kind"]) == ("Mine", "code")
+
 
 def test_verified_evidence_cannot_be_removed(researcher, agent):
     lesson_id = agent.create(initial_evidence=evidence(verification=receipt()))["lesson_id"]
@@ -58,6 +64,22 @@ def test_a_relation_is_completed_added_and_removed(researcher, agent, person):
     researcher.page.get_by_label("Remove this relation").check()
     researcher.save()
     assert person.lesson(source)["relations"] == []
+
+
+def test_a_relation_takes_an_exact_title_and_never_offers_its_own_lesson(researcher, agent, person):
+    mark = word()
+    source = agent.create(title=f"{mark} first")["lesson_id"]
+    target = agent.create(title=f"{mark}: I/O 대역폭")["lesson_id"]
+    if researcher.page_forms:
+        researcher.start_editing(source)
+    else:
+        researcher.start_small_form(source, "Add a relation")
+    researcher.add_row("relation", relation="refines", to_lesson=mark)
+    expect(researcher.page.locator(f"datalist option[value={target}]")).to_have_count(1)
+    expect(researcher.page.locator(f"datalist option[value={source}]")).to_have_count(0)
+    researcher.fill(to_lesson=f"{mark}: I/O 대역폭")
+    researcher.save()
+    assert [each["to_lesson"] for each in person.lesson(source)["relations"]] == [target]
 
 
 def test_a_verification_hashes_the_file_in_the_browser(researcher, agent, person):
@@ -110,3 +132,24 @@ def test_page_forms_adds_and_removes_rows(researcher, agent, person):
     lesson = person.lesson(lesson_id)
     assert [piece["citation"] for piece in lesson["citations"]] == ["First", "Second"]
     assert [relation["to_lesson"] for relation in lesson["relations"]] == [target]
+
+
+@pytest.mark.parametrize("form_kind", ["page-forms"], indirect=True)
+def test_page_forms_puts_verified_evidence_back_and_merges_rows(researcher, agent, person):
+    lesson_id = agent.create(initial_evidence=evidence(verification=receipt()))["lesson_id"]
+    agent.attach(lesson_id, citation="Second")
+    rows = researcher.page.locator("#s3rm-evidence .multipleTemplateInstance")
+    researcher.start_editing(lesson_id)
+    researcher.fill(citation="Second, corrected")
+    rows.first.locator(".removeButton").click()
+    expect(rows).to_have_count(1)
+    assert "back in the form" in researcher.save_refused()
+    expect(rows).to_have_count(2)
+
+    person.replace(lesson_id, "Run log 7", "Run log 8")
+    agent.attach(lesson_id, citation="Third")
+    researcher.save_refused()
+    researcher.page.get_by_label("Keep their changes").check()
+    researcher.save()
+    sources = [piece["citation"] for piece in person.lesson(lesson_id)["citations"]]
+    assert sources == ["Run log 8", "Second, corrected", "Third"]

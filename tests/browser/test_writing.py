@@ -1,4 +1,5 @@
 import json
+import re
 
 from playwright.sync_api import expect
 
@@ -74,6 +75,50 @@ def test_every_fault_is_named_by_its_label_and_nothing_is_cut(researcher):
     expect(researcher.control("reusable_lesson")).to_have_value("가" * 8001)
 
 
+def test_all_faults_come_at_once_each_beside_its_field(researcher, site):
+    mark, admin, page = word(), Wiki.admin(site), researcher.page
+    pack = f"MediaWiki:S3rm-pack-{mark}.json"
+    only_this_test = {"properties": {"title": {"const": mark}}, "required": ["title"]}
+    rule = {"description": "Name the hardware.", "if": only_this_test}
+    admin.act("edit", title=pack, text=json.dumps(rule | {"then": {"required": ["context"]}}))
+    researcher.start_new()
+    researcher.fill(title=mark, id="a|b", attempt=TOKEN)
+    researcher.add_row("evidence")
+    researcher.add_row("evidence", citation="A log", verification_basis="full_text", url="ftp://x")
+    refusal = researcher.save_refused()
+    admin.act("delete", title=pack)
+
+    beside = {
+        "id": "lower-case letters",
+        "reusable_lesson": "is required",
+        "confidence": "is required",
+        "attempt": "access token",
+        "context": "Name the hardware.",
+        "kind": "is required",
+        "url": "must be an http",
+    }
+    for name, fault in beside.items():
+        expect(page.locator(f"div.s3rm-input-{name} .s3rm-fault")).to_contain_text(fault)
+    expect(page.locator(".s3rm-refusal li a")).to_have_count(len(beside))
+    # Page Forms shows the empty row too; the built-in form has no rows.
+    assert re.findall(r"Evidence (\d)", refusal) == (["2", "2"] if researcher.page_forms else [])
+    page.locator(".s3rm-refusal").get_by_role("link", name="must be an http").click()
+    expect(researcher.control("url")).to_be_focused()
+    expect(researcher.control("url")).to_be_in_viewport()
+
+
+def test_a_coloured_log_loses_only_its_control_characters(researcher, person):
+    lesson_id, log = word(), "\x1b[31mFAIL\x1b[0m\x07 p99"
+    researcher.start_new()
+    researcher.fill(title="Log", reusable_lesson=log, confidence="low", id=lesson_id)
+    researcher.add_row("evidence", **evidence(note=log))
+    # The button's edge saves too.
+    with researcher.page.expect_navigation():
+        researcher.page.click("#wpSave", position={"x": 4, "y": 6})
+    lesson = person.lesson(lesson_id)
+    assert lesson["reusable_lesson"] == lesson["citations"][0]["note"] == "[31mFAIL[0m p99"
+
+
 def test_a_bad_or_taken_id_is_refused_and_similar_lessons_are_offered(researcher, agent, person):
     title = f"{word()} {word()} stalls forks"
     first = agent.create(title=title, reusable_lesson=title)["lesson_id"]
@@ -114,8 +159,31 @@ def test_a_conflict_keeps_both_texts_however_often_it_is_saved(researcher, agent
     for _ in range(2):
         assert "The agent's figure" in researcher.save_refused()
         expect(researcher.control("observation")).to_have_value(AWKWARD)
-        expect(researcher.page.locator(".s3rm-conflict input")).to_have_count(0)
+        expect(researcher.page.locator(".s3rm-conflict input:checked")).to_have_count(0)
     assert person.lesson(written["lesson_id"])["observation"] == "The agent's figure"
+
+
+def test_each_clash_is_settled_in_the_form_and_stays_settled(researcher, agent, person):
+    written = agent.create()
+    lesson_id, page = written["lesson_id"], researcher.page
+    researcher.start_editing(lesson_id)
+    agent.revise(written, observation="Their figure", context="Their rack", attempt="Their try")
+    researcher.fill(observation="My figure", context="My rack", question=TOKEN)
+    researcher.save_refused()
+    page.get_by_role("group", name="What happened").get_by_label("Use mine").check()
+    page.get_by_role("group", name="Conditions at the time").get_by_label("Use theirs").check()
+    researcher.fill(observation="Both figures")
+    assert "access token" in researcher.save_refused()
+
+    person.replace(lesson_id, "Their figure", "Their newer figure")
+    researcher.fill(question="Why?")
+    assert "Their newer figure" in researcher.save_refused()
+    expect(page.locator(".s3rm-conflict input:checked")).to_have_count(1)
+    page.get_by_role("group", name="What happened").get_by_label("Use mine").check()
+    researcher.save()
+    lesson = person.lesson(lesson_id)
+    settled = [lesson[name] for name in ("observation", "context", "attempt", "question")]
+    assert settled == ["Both figures", "Their rack", "Their try", "Why?"]
 
 
 def test_edits_that_do_not_meet_are_joined_only_when_asked(researcher, agent, person):
@@ -128,6 +196,9 @@ def test_edits_that_do_not_meet_are_joined_only_when_asked(researcher, agent, pe
     for _ in range(2):
         assert "Edit conflict" in researcher.save_refused()
     researcher.page.get_by_label("Keep their changes").check()
+    researcher.fill(question=TOKEN)
+    assert "access token" in researcher.save_refused()
+    researcher.fill(question="Why?")
     researcher.save()
     lesson = person.lesson(lesson_id)
     assert (lesson["observation"], lesson["context"]) == ("The agent's figure", "My conditions")
@@ -140,7 +211,7 @@ def test_an_ended_session_keeps_the_text(researcher, window, person):
     researcher.fill(title="Kept", reusable_lesson=AWKWARD, confidence="low", id=lesson_id)
     cookies = window.cookies()
     window.clear_cookies()
-    researcher.submit()
+    researcher.open_form(researcher.page.locator("#wpSave"))
     expect(researcher.control("reusable_lesson")).to_have_value(AWKWARD)
     assert person.record(lesson_id) is None
     window.add_cookies(cookies)

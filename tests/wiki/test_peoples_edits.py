@@ -119,6 +119,21 @@ def test_undo_brings_back_anothers_entry_even_under_later_edits(agent, person):
     assert (lesson["title"], lesson["citations"]) == ("Later", before)
 
 
+def test_undo_goes_by_field_and_stops_at_a_true_clash(agent, person):
+    lesson_id = agent.create(context="Rack 1", observation="9 ms")
+    edit = person.replace(lesson_id, "Rack 1", "Rack 2")["newrevid"]
+    overwritten = person.replace(lesson_id, "9 ms", "8 ms")["newrevid"]
+    person.replace(lesson_id, "8 ms", "7 ms")
+    agent.write(lesson_id, "attach", **EVIDENCE)
+
+    person.undo(lesson_id, edit)
+    lesson = person.lesson(lesson_id)
+    assert (lesson["context"], lesson["observation"]) == ("Rack 1", "7 ms")
+    assert len(lesson["citations"]) == 2
+    with pytest.raises(WikiError, match="could not be undone"):
+        person.undo(lesson_id, overwritten)
+
+
 def test_only_an_administrator_restores_past_a_receipt(agent, person, admin):
     lesson_id = agent.create()
     original = agent.text(lesson_id)

@@ -2,6 +2,8 @@
 const { suggestWhileWriting, completeLessonIds } = require( './suggestions.js' );
 const offerHashing = require( './hashing.js' );
 const offerAttaching = require( './attaching.js' );
+const keepDraft = require( './draft.js' );
+const showFaults = require( './faults.js' );
 
 /** Ties each label and hint to its control; Page Forms renames the controls of a row that it adds. */
 function connectLabels( root ) {
@@ -34,16 +36,6 @@ function guardUnsavedWork( form, refused ) {
 	window.addEventListener( 'beforeunload', ( event ) => unsaved && event.preventDefault() );
 }
 
-function showRefusal( form, refusal ) {
-	for ( const problem of refusal.querySelectorAll( '[data-field]' ) ) {
-		const field = form.querySelector( 'div.s3rm-input-' + CSS.escape( problem.dataset.field ) );
-		if ( field ) {
-			field.querySelector( 'input, select, textarea' ).setAttribute( 'aria-invalid', 'true' );
-		}
-	}
-	refusal.focus();
-}
-
 /** Page Forms gives its buttons positive tab positions, which would put them ahead of every field. */
 function tabInReadingOrder( form ) {
 	for ( const element of form.querySelectorAll( '[tabindex]' ) ) {
@@ -51,13 +43,12 @@ function tabInReadingOrder( form ) {
 	}
 }
 
-$( () => {
-	const form = document.querySelector( '#s3rm-form, #pfForm' );
-	if ( !form ) {
-		return;
-	}
+function enhance( form ) {
 	const control = ( name ) => form.querySelector( `input.s3rm-input-${ name }, textarea.s3rm-input-${ name }` );
 	const refusal = form.querySelector( '.s3rm-refusal' );
+	// The server names every fault at once; a browser stops at the first empty field.
+	$( form ).find( ':submit' ).prop( 'formNoValidate', true );
+	keepDraft( form );
 	connectLabels( form );
 	tabInReadingOrder( form );
 	mw.hook( 'pf.addTemplateInstance' ).add( ( $row ) => {
@@ -74,9 +65,15 @@ $( () => {
 		offerHashing( control( 'source_sha256' ), control( 'source_identity' ) );
 	}
 	if ( refusal ) {
-		showRefusal( form, refusal );
+		showFaults( form, refusal );
 	} else if ( control( 'id' ) && document.activeElement === document.body ) {
 		control( 'title' ).focus();
 	}
 	form.classList.add( 's3rm-ready' );
+}
+
+$( () => {
+	$( '#s3rm-form' ).each( ( index, form ) => enhance( form ) );
+	// Rows can be added only once Page Forms has set itself up, which it does a tick after its hook.
+	$( '#pfForm' ).each( ( index, form ) => mw.hook( 'pf.formSetupAfter' ).add( () => setTimeout( enhance, 0, form ) ) );
 } );

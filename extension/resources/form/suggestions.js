@@ -48,8 +48,9 @@ function suggestWhileWriting( title, lesson, id ) {
 function completeLessonIds( form ) {
 	const list = Object.assign( document.createElement( 'datalist' ), { id: 's3rm-lesson-ids' } );
 	form.append( list );
+	const isOther = ( { id } ) => 'Lesson:' + id !== mw.config.get( 'wgRelevantPageName' );
 	const ask = asker( ( answer ) => list.replaceChildren(
-		...answer.lessons.map( ( { id, title, warnings } ) => new Option( marks.prefixed( warnings, title ), id ) )
+		...answer.lessons.filter( isOther ).map( ( { id, title, warnings } ) => new Option( marks.prefixed( warnings, title ), id ) )
 	) );
 	for ( const type of [ 'input', 'focusin' ] ) {
 		form.addEventListener( type, ( { target } ) => {

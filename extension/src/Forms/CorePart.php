@@ -39,8 +39,9 @@ final class CorePart implements Part {
 	}
 
 	public function apply( Submission $submission, array $values ): Lesson {
-		$lesson = $submission->merge( Fields::submitted( Schema::root(), Typed::coreFields(), $values ) );
+		$typed = Fields::submitted( Schema::root(), Typed::coreFields(), $values );
 		$evidence = array_intersect_key( $values, array_flip( Typed::entryFields( 'citations' ) ) );
-		return implode( '', $evidence ) === '' ? $lesson : $lesson->withEntry( 'citations', $evidence );
+		$lists = implode( '', $evidence ) === '' ? [] : [ 'citations' => [ $evidence ] ];
+		return $submission->merge( $typed + $lists );
 	}
 }

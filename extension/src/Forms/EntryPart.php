@@ -47,18 +47,8 @@ final class EntryPart implements Part {
 		if ( isset( $typed['to_lesson'] ) ) {
 			$typed['to_lesson'] = LessonId::fromInput( $typed['to_lesson'] );
 		}
-		$latest = $submission->latest();
-		if ( !$this->entry ) {
-			return $latest->withEntry( $this->list, $typed );
-		}
-		$entries = $latest->lists()[$this->list];
-		$index = array_search( $this->entry, $entries, true );
-		if ( $index === false ) {
-			throw $submission->conflict();
-		}
-		// A relation to another Lesson is a new one, and is stamped as such.
-		$retargeted = ( $typed['to_lesson'] ?? null ) !== ( $this->entry['to_lesson'] ?? null );
-		array_splice( $entries, $index, 1, $values['remove'] ? [] : [ $retargeted ? $typed : $typed + $this->entry ] );
-		return $latest->with( [ $this->list => $entries ] );
+		return $this->entry
+			? $submission->mergeEntry( $this->list, $this->entry, $values['remove'] ? null : $typed )
+			: $submission->latest()->withEntry( $this->list, $typed );
 	}
 }

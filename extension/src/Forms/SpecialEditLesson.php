@@ -24,6 +24,7 @@ use S3ResearchMemory\Ui\Editor;
 use S3ResearchMemory\Ui\Feedback;
 use S3ResearchMemory\Ui\Fields;
 use S3ResearchMemory\Ui\ReceiptList;
+use S3ResearchMemory\Ui\SentForm;
 use S3ResearchMemory\Ui\Submission;
 use S3ResearchMemory\Ui\Ui;
 
@@ -42,6 +43,9 @@ final class SpecialEditLesson extends SpecialPage {
 	private ?string $keptFile = null;
 	/** Whether the form is about a Lesson that has, or had, a page. */
 	private bool $existing;
+	private ?Submission $submission = null;
+	/** What the submitted form would save. */
+	private ?Lesson $draft = null;
 
 	public function __construct(
 		private readonly Editor $editor,
@@ -132,25 +136,30 @@ final class SpecialEditLesson extends SpecialPage {
 		$fields = $part->fields( new Fields( $this->ui ) );
 		if ( $this->existing && $part instanceof CorePart ) {
 			$fields['summary'] = [ 'type' => 'text', 'label-message' => 's3rm-field-summary', 'maxlength' => 300,
-				'section' => 'history', 'cssclass' => 's3rm-input' ];
+				'section' => 'history', 'cssclass' => 's3rm-input s3rm-input-summary' ];
 		}
 		$base = $this->opened->revisionId ?? $this->getRequest()->getInt( Submission::BASE_FIELD );
 		$query = array_diff_key( $this->getRequest()->getQueryValuesOnly(), [ 'title' => true ] );
+		$overwrites = $this->existing && ( $part instanceof CorePart || isset( $fields['remove'] ) );
 		$form = HTMLForm::factory( 'div', $fields, $this->getContext(), 's3rm-form' );
 		$form->setId( 's3rm-form' )
 			->setAction( Ui::formUrl( $this->id, $query ) )
 			->addHiddenField( Submission::BASE_FIELD, $base )
+			->addHiddenField( SentForm::FIELD, SentForm::nameIn( $this->getRequest() ) )
+			// After Back, a browser would put old text into a form that says it starts from the latest revision.
+			->setAutocomplete( $overwrites ? 'off' : false )
 			->setSubmitTextMsg( 's3rm-save' )->setSubmitID( 'wpSave' )->setSubmitTooltip( 'save' )
-			->setSubmitCallback( fn ( array $values ) => $this->submit( $part, $values ) )
 			->addHeaderHtml( $feedback->publicNotice() )->addFooterHtml( $this->afterFields( $part ) )
 			->prepareForm();
-		$result = $form->tryAuthorizedSubmit();
-		if ( $result === true ) {
-			return;
-		}
 		if ( $this->getRequest()->wasPosted() ) {
-			$problem = $this->ui->element( 'p', [], $result ? 'see-marked-fields' : 'problem-session' );
-			$form->addHeaderHtml( is_string( $result ) ? $result : $feedback->box( $problem ) );
+			// HTMLForm's own checks are skipped: they would be one more round of refusals.
+			$result = $this->getUser()->matchEditToken( $this->getRequest()->getVal( 'wpEditToken' ) )
+				? $this->submit( $part, $form->mFieldData )
+				: $feedback->box( $this->ui->element( 'p', [], 'problem-session' ) );
+			if ( $result === true ) {
+				return;
+			}
+			$form->addHeaderHtml( $result );
 		}
 		$html = $this->subject( $part ) . $form->getHTML( false );
 		$this->getOutput()->addHTML( Html::rawElement( 'div', [ 'class' => 's3rm s3rm-form' ], $html ) );
@@ -185,32 +194,50 @@ final class SpecialEditLesson extends SpecialPage {
 	/** @return true|string HTML that says why nothing was saved */
 	private function submit( Part $part, array $values ): bool|string {
 		$feedback = new Feedback( $this->ui );
+		if ( isset( $values['to_lesson'] ) ) {
+			$values['to_lesson'] = $this->editor->target( $values['to_lesson'], $this->id );
+		}
 		try {
-			$id = $this->existing ? $this->id : $this->editor->newId( $values['id'], $values['title'] );
+			$sent = $this->editor->receive( $this->getRequest(), $this->getUser() );
+			$id = $this->existing ? $this->id : $this->editor->idToCreate( $values, $sent );
 			$status = PermissionStatus::newEmpty();
 			if ( !$this->getAuthority()->authorizeWrite( 'edit', $this->page( $id ), $status ) ) {
 				return $feedback->box( $this->getUser()->isRegistered()
 					? Status::wrap( $status )->getMessage()->setContext( $this->getContext() )->parseAsBlock()
 					: $this->ui->element( 'p', [], 'problem-session' ) );
 			}
-			$this->save( $id, $part, $values );
-		} catch ( Refusal | Conflict $failure ) {
-			return $feedback->of( $failure );
+			if ( !$sent->repeats( $id, $values ) ) {
+				$this->save( $id, $part, $values, $sent );
+			}
+		} catch ( Conflict $conflict ) {
+			return $feedback->of( $conflict );
+		} catch ( Refusal $refusal ) {
+			return $feedback->of( $this->withEveryFault( $refusal, $part, $values ), $this->submission?->settled() );
 		}
 		$this->getOutput()->redirect( Ui::lessonUrl( $id, $this->getRequest()->getValues( 'uselang' ) )
 			. ( self::SECTIONS[$this->getRequest()->getText( 'part' )] ?? '' ) );
 		return true;
 	}
 
-	private function save( string $id, Part $part, array $values ): void {
+	private function save( string $id, Part $part, array $values, SentForm $sent ): void {
 		$updater = $this->saver->begin( $id, $this->getUser() );
 		$parent = $updater->grabParentRevision();
 		$latest = $parent ? $this->store->at( $parent ) : null;
-		$lesson = $part->apply( $this->editor->submission( $id, $latest, $this->getRequest() ), $values );
+		$this->submission = $this->editor->submission( $id, $latest, $this->getRequest(), $sent );
+		$lesson = $this->draft = $part->apply( $this->submission, $values );
 		if ( !$latest?->lesson->equals( $lesson ) ) {
 			$summary = trim( $values['summary'] ?? '' ) ?: $this->editor->summary( $latest?->lesson, $lesson );
-			$this->saver->finish( $updater, $lesson, $summary );
+			$sent->remember( $this->saver->finish( $updater, $lesson, $summary ), $values, $this->submission );
 		}
+	}
+
+	private function withEveryFault( Refusal $refusal, Part $part, array $values ): Refusal {
+		// A bad ID stops a new Lesson before it is put together.
+		$draft = $this->draft ?? ( $this->existing ? null : $part->apply( Submission::ofNewLesson(), $values ) );
+		$old = $this->submission?->stored?->lesson;
+		return $draft
+			? $this->editor->withEveryFault( $refusal, $old, $draft, $this->getUser(), $values['summary'] ?? '' )
+			: $refusal;
 	}
 
 	private function page( string $id ): Title {

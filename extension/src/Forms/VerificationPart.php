@@ -62,8 +62,14 @@ final class VerificationPart implements Part {
 		}
 		return $latest->withEntry( 'verifications', [
 			'evidence_id' => $this->evidence['evidence_id'],
-			'source_sha256' => strtolower( $values['source_sha256'] ),
+			'source_sha256' => self::hashIn( $values['source_sha256'] ),
 			'claim_fields' => array_values( $values['claim_fields'] ),
 		] + array_intersect_key( $values, array_flip( Typed::entryFields( 'verifications' ) ) ) );
+	}
+
+	/** sha256sum and its relatives print the file's name too. */
+	private static function hashIn( string $pasted ): string {
+		preg_match_all( '/\b[0-9a-f]{64}\b/', strtolower( $pasted ), $found );
+		return count( array_unique( $found[0] ) ) === 1 ? $found[0][0] : $pasted;
 	}
 }

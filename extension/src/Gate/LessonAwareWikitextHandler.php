@@ -15,6 +15,8 @@ use MediaWiki\Parser\ParserOutput;
 use MediaWiki\Title\Title;
 use S3ResearchMemory\Format\PageReader;
 use S3ResearchMemory\Format\PageWriter;
+use S3ResearchMemory\Model\Lesson;
+use S3ResearchMemory\Model\Merge;
 use S3ResearchMemory\Model\Refusal;
 use S3ResearchMemory\Model\Schema;
 use S3ResearchMemory\Rules\Secrets;
@@ -35,22 +37,24 @@ final class LessonAwareWikitextHandler extends WikitextContentHandler {
 		return new WikitextContent( $edit->prepare( $page->getDBkey(), $content->getText(), $pstParams->getUser() ) );
 	}
 
-	/** @inheritDoc Every save changes "updated_at", which would make all but the last edit impossible to undo. */
+	/** @inheritDoc By field and entry: a merge of lines would stumble over a neighbouring one. */
 	public function getUndoContent( Content $current, Content $undo, Content $undoAfter, $undoIsLatest = false ) {
-		if ( !$current->equals( $undo ) && $current instanceof WikitextContent ) {
-			try {
-				$time = [ 'updated_at' => PageReader::read( $current->getText() )->fields['updated_at'] ];
-				[ $undo, $undoAfter ] = array_map(
-					static fn ( Content $side ) => new WikitextContent(
-						PageWriter::write( PageReader::read( $side->serialize() )->with( $time ) )
-					),
-					[ $undo, $undoAfter ]
-				);
-			} catch ( Refusal ) {
-				return parent::getUndoContent( $current, $undo, $undoAfter, $undoIsLatest );
-			}
+		if ( $current->equals( $undo ) || !$current instanceof WikitextContent ) {
+			return parent::getUndoContent( $current, $undo, $undoAfter, $undoIsLatest );
 		}
-		return parent::getUndoContent( $current, $undo, $undoAfter, $undoIsLatest );
+		try {
+			[ $now, $undone, $before ] = array_map(
+				static fn ( Content $side ) => PageReader::read( $side->serialize() )->toArray(),
+				[ $current, $undo, $undoAfter ]
+			);
+		} catch ( Refusal ) {
+			return parent::getUndoContent( $current, $undo, $undoAfter, $undoIsLatest );
+		}
+		// What the server sets, such as "updated_at", is part of nobody's edit.
+		$stamps = array_intersect_key( $now, array_flip( Schema::root()['x-server-set'] ) );
+		$merge = new Merge();
+		$merged = Lesson::fromArray( $merge->lessons( $stamps + $undone, $stamps + $before, $now ) );
+		return $merge->isSettled() ? new WikitextContent( PageWriter::write( $merged ) ) : false;
 	}
 
 	/** @inheritDoc MediaWiki would quote the page, and a summary outlives the deletion of its text. */

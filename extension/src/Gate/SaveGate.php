@@ -24,6 +24,7 @@ use S3ResearchMemory\Rules\Past;
 use S3ResearchMemory\Rules\Quotes;
 use S3ResearchMemory\Rules\Secrets;
 use S3ResearchMemory\Rules\Soundness;
+use S3ResearchMemory\Rules\Validity;
 use S3ResearchMemory\Signing\Keys;
 use S3ResearchMemory\Signing\OperationRecord;
 use S3ResearchMemory\Signing\Seal;
@@ -91,6 +92,25 @@ final class SaveGate {
 		( new HookRunner( $this->hooks ) )->onS3RMCheckSave( $old, $new, $further );
 		Refusal::throwIfAny( $further );
 		return $approval;
+	}
+
+	/** @return Problem[] What a person could have typed wrong, where judge() stops at the first kind of fault */
+	public function typingProblems( ?Lesson $old, Lesson $new, string $summary ): array {
+		$check = static fn ( Lesson $lesson ) => [
+			...Secrets::problems( $lesson ), ...Validity::problems( $lesson, $new->id() ),
+		];
+		$past = new StoredPast( $this->revisions, $new->id() );
+		$problems = [
+			...Soundness::newProblems( $check, $old, $new ),
+			...$this->missingTargets( $old, $new, $past ),
+			...( $this->sources ? ( new Quotes( $this->sources ) )->problems( $old, $new, $past ) : [] ),
+		];
+		try {
+			self::plainSummary( $summary );
+		} catch ( Refusal $refusal ) {
+			array_push( $problems, ...$refusal->problems );
+		}
+		return $problems;
 	}
 
 	/** Repeats the signed operation on the parent revision: the text must be its result and nothing else. */

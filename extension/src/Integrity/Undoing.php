@@ -5,6 +5,7 @@ declare( strict_types = 1 );
 namespace S3ResearchMemory\Integrity;
 
 use S3ResearchMemory\Model\Lesson;
+use S3ResearchMemory\Model\Merge;
 use S3ResearchMemory\Model\Schema;
 
 /**
@@ -126,10 +127,7 @@ final class Undoing {
 	private static function parts( Lesson $lesson ): array {
 		$parts = [ 'fields' => $lesson->fields ];
 		foreach ( $lesson->lists() as $list => $entries ) {
-			$parts[$list] = [];
-			foreach ( $entries as $entry ) {
-				$parts[$list][Schema::identity( $list, $entry )] = $entry;
-			}
+			$parts[$list] = Merge::keyed( $list, $entries );
 		}
 		return $parts;
 	}

@@ -6,6 +6,7 @@ namespace S3ResearchMemory\PageForms;
 
 use MediaWiki\Context\RequestContext;
 use MediaWiki\Html\Html;
+use MediaWiki\Request\WebRequest;
 use MediaWiki\Title\Title;
 use RuntimeException;
 use S3ResearchMemory\Format\Escaping;
@@ -18,12 +19,14 @@ use S3ResearchMemory\Gate\SaveGate;
 use S3ResearchMemory\Model\Lesson;
 use S3ResearchMemory\Model\Refusal;
 use S3ResearchMemory\Model\StoredLesson;
+use S3ResearchMemory\Model\Text;
 use S3ResearchMemory\Storage\LessonStore;
 use S3ResearchMemory\Ui\Conflict;
 use S3ResearchMemory\Ui\Editor;
 use S3ResearchMemory\Ui\Feedback;
 use S3ResearchMemory\Ui\Fields;
 use S3ResearchMemory\Ui\ReceiptList;
+use S3ResearchMemory\Ui\SentForm;
 use S3ResearchMemory\Ui\Submission;
 use S3ResearchMemory\Ui\Typed;
 use S3ResearchMemory\Ui\Ui;
@@ -37,6 +40,7 @@ use S3ResearchMemory\Ui\Ui;
 final class FormHooks {
 
 	private const RECEIPTS_SLOT = '<div class="s3rm-slot-verifications"></div>';
+	private const EVIDENCE_ROWS = 'Lesson_evidence';
 	private const NOTICE_SLOT = '<div class="s3rm-slot-notice"></div>';
 
 	/** Null unless this request is for the Lesson form. */
@@ -46,6 +50,12 @@ final class FormHooks {
 	private Refusal|Conflict|null $failure = null;
 	/** @var array{int,string}|null The parent revision that the save was checked against, and its summary */
 	private ?array $checked = null;
+	private ?SentForm $sent = null;
+	private ?Submission $submission = null;
+	/** What Typed::of() gives for the submitted form, empty rows included. */
+	private array $typed = [];
+	/** What the submitted form would save. */
+	private ?Lesson $draft = null;
 
 	public function __construct(
 		private readonly Editor $editor,
@@ -60,9 +70,26 @@ final class FormHooks {
 	}
 
 	public function onSpecialPageBeforeExecute( $special, $subPage ): void {
-		if ( $special->getName() === 'FormEdit' ) {
-			LongPost::recover( $special->getRequest() );
+		if ( $special->getName() !== 'FormEdit' ) {
+			return;
 		}
+		$request = $special->getRequest();
+		[ $form, $target ] = $request->getCheck( 'form' )
+			? [ $request->getText( 'form' ), $request->getText( 'target' ) ]
+			: array_pad( explode( '/', $subPage ?? '', 2 ), 2, '' );
+		if ( $form !== LessonForm::NAME || !$request->getCheck( Submission::BASE_FIELD ) ) {
+			LongPost::recover( $request );
+			return;
+		}
+		// MediaWiki's cleaning would put U+FFFD for the control characters that a Lesson just drops.
+		$posted = Text::normaliseAll( LongPost::values( $request ) );
+		foreach ( $posted as $name => $value ) {
+			$request->setVal( (string)$name, $value );
+		}
+		// The form's own base revision decides on conflicts, not MediaWiki's merge of lines.
+		$request->unsetVal( 'wpEdittime' );
+		$request->unsetVal( 'editRevId' );
+		$this->putBackVerified( Title::newFromText( $target )?->getDBkey() ?? '', $posted, $request );
 	}
 
 	public function onPageForms__SetTargetName( &$target, $formAndTarget ): void {
@@ -74,18 +101,19 @@ final class FormHooks {
 		$this->ui = new Ui( RequestContext::getMain() );
 		$request = $this->ui->context->getRequest();
 		$this->named = $page !== null;
-		if ( $page ) {
-			$this->opened = $this->editor->opened( $page->getDBkey(), $request );
-		} elseif ( $request->getCheck( 'wpSave' ) ) {
-			$typed = array_filter( $request->getArray( 'Lesson', [] ), 'is_string' );
+		$id = $page?->getDBkey();
+		if ( $request->getCheck( 'wpSave' ) ) {
 			try {
-				$id = $this->editor->newId( $typed['id'] ?? '', $typed['title'] ?? '' );
+				$this->sent = $this->editor->receive( $request, $this->ui->context->getUser() );
+				$typed = array_filter( $request->getArray( 'Lesson', [] ), 'is_string' );
+				$id ??= $this->editor->idToCreate( $typed, $this->sent );
 			} catch ( Refusal $refusal ) {
-				// Page Forms needs a valid page to draw the form again; the save is stopped below.
-				[ $id, $this->failure ] = [ 'new', $refusal ];
+				$this->failure = $refusal;
 			}
-			$target = Title::makeTitle( NS_LESSON, $id )->getPrefixedText();
+			// Page Forms needs a valid page to draw the form again; a refused save is stopped below.
+			$target = Title::makeTitle( NS_LESSON, $id ?? 'new' )->getPrefixedText();
 		}
+		$this->opened = $page ? $this->editor->opened( $id, $request ) : null;
 	}
 
 	/** After a session has ended, Page Forms would disable the button that saves the text once it is back. */
@@ -131,7 +159,7 @@ final class FormHooks {
 			if ( !$user->matchEditToken( $request->getVal( 'wpEditToken' ) ?? $request->getVal( 'token' ) ) ) {
 				throw Refusal::of( 'unauthorized', 'session', 'page' );
 			}
-			$text = $this->failure ? throw $this->failure : $this->complete( $page->getDBkey(), $text );
+			$text = $this->complete( $page->getDBkey(), $text );
 		} catch ( Refusal | Conflict $failure ) {
 			$this->failure = $failure;
 			// Page Forms then shows the form again with what was typed.
@@ -153,7 +181,15 @@ final class FormHooks {
 		return true;
 	}
 
+	public function onRevisionFromEditComplete( $page, $revision ): void {
+		if ( $this->submission ) {
+			$this->sent?->remember( $revision, Rows::withoutEmpty( $this->typed ), $this->submission );
+		}
+		$this->sent = null;
+	}
+
 	public function onPageForms__HTMLBeforeForm( $page, &$html ): void {
+		$this->sent = null;
 		if ( !$this->ui ) {
 			return;
 		}
@@ -172,28 +208,75 @@ final class FormHooks {
 			$out->redirect( Ui::lessonUrl( $this->opened->id, [ 'action' => 'edit' ] ) );
 		}
 		$base = $this->opened->revisionId ?? $request->getInt( Submission::BASE_FIELD );
-		$feedback = $this->failure ? ( new Feedback( $this->ui ) )->of( $this->failure ) : '';
-		$html .= Html::hidden( Submission::BASE_FIELD, $base ) . "<div class=\"s3rm\">$feedback</div>";
+		$html .= Html::hidden( Submission::BASE_FIELD, $base )
+			. Html::hidden( SentForm::FIELD, SentForm::nameIn( $request ) )
+			. Html::rawElement( 'div', [ 'class' => 's3rm s3rm-form' ], $this->failure ? $this->feedback() : '' );
+	}
+
+	/** Page Forms draws the form again from the request, and has no other way to bring a row back. */
+	private function putBackVerified( string $id, array $posted, WebRequest $request ): void {
+		$rows = array_filter( (array)( $posted[self::EVIDENCE_ROWS] ?? [] ), 'is_array' );
+		$opened = $this->editor->opened( $id, $request )?->lesson;
+		$latest = $this->store->find( $id )?->lesson;
+		$all = $opened && $latest ? Rows::withVerified( $rows, $opened, $latest ) : $rows;
+		if ( $all !== $rows ) {
+			$request->setVal( self::EVIDENCE_ROWS, $all );
+			$this->failure = Refusal::of( Refusal::INVALID, 'put-back', 'citations' );
+		}
 	}
 
 	/** Puts what was typed into the latest revision, and asks the gate now, while its answer can be worded well. */
 	private function complete( string $id, string $submitted ): string {
 		$request = $this->ui->context->getRequest();
 		$user = $this->ui->context->getUser();
-		$typed = Typed::of( PageReader::read( $submitted ) );
-		foreach ( [ 'citations', 'relations' ] as $list ) {
-			// A row that was added and left empty is no entry.
-			$typed[$list] = [ ...array_filter( $typed[$list], static fn ( array $row ) => implode( $row ) !== '' ) ];
+		$this->typed = Typed::of( PageReader::read( $submitted ) );
+		foreach ( $this->typed['relations'] as $index => $relation ) {
+			$this->typed['relations'][$index]['to_lesson'] = $this->editor->target( $relation['to_lesson'], $id );
+		}
+		$typed = Rows::withoutEmpty( $this->typed );
+		if ( $this->failure && !$this->named ) {
+			throw $this->failure;
 		}
 		$latest = $this->store->find( $id );
-		$submission = $this->editor->submission( $id, $latest, $request );
-		$lesson = $submission->merge( Typed::uncleaned( $typed, $submission->base ) );
-		$text = $this->personalEdit->prepare( $id, PageWriter::write( $lesson ), $user );
-		$summary = trim( $request->getText( 'wpSummary' ) ) ?: $this->editor->summary( $latest?->lesson, $lesson );
-		if ( $text !== $latest?->text ) {
+		if ( $latest && !$this->failure && $this->sent?->repeats( $id, $typed ) ) {
+			$this->draft = $latest->lesson;
+			$text = $latest->text;
+		} else {
+			$this->submission = $this->editor->submission( $id, $latest, $request, $this->sent );
+			$this->draft = $this->submission->merge( Typed::uncleaned( $typed, $this->submission->base ) );
+			$text = $this->personalEdit->prepare( $id, PageWriter::write( $this->draft ), $user );
+		}
+		if ( $this->failure ) {
+			throw $this->failure;
+		}
+		$summary = '';
+		if ( $text === $latest?->text ) {
+			$this->sent = null;
+		} else {
+			$summary = trim( $request->getText( 'wpSummary' ) )
+				?: $this->editor->summary( $latest?->lesson, $this->draft );
 			$this->gate->judge( $id, $latest, $text, $user, $summary );
 		}
 		$this->checked = [ $latest->revisionId ?? 0, $summary ];
 		return $text;
+	}
+
+	private function feedback(): string {
+		$feedback = new Feedback( $this->ui );
+		// A bad ID stops a new Lesson before it is put together.
+		$draft = $this->draft
+			?? ( $this->named || !$this->typed ? null : Lesson::fromArray( Rows::withoutEmpty( $this->typed ) ) );
+		if ( $this->failure instanceof Conflict || !$draft ) {
+			return $feedback->of( $this->failure );
+		}
+		$context = $this->ui->context;
+		$refusal = $this->editor->withEveryFault(
+			$this->failure,
+			$this->submission?->stored?->lesson,
+			$draft,
+			$context->getUser(),
+			$context->getRequest()->getText( 'wpSummary' )
+		);
+		return $feedback->of( $refusal, $this->submission?->settled(), Rows::positions( $this->typed, $draft ) );
 	}
 }

@@ -13,21 +13,26 @@ final class LongPost {
 	private const MOST_FIELDS = 5000;
 
 	public static function recover( WebRequest $request ): void {
+		foreach ( self::values( $request ) as $name => $value ) {
+			$request->setVal( (string)$name, $value );
+		}
+	}
+
+	/** @return array All that was posted, before MediaWiki's cleaning */
+	public static function values( WebRequest $request ): array {
 		if ( !str_starts_with( (string)$request->getHeader( 'Content-Type' ), 'application/x-www-form-urlencoded' ) ) {
-			return;
+			return $request->getPostValues();
 		}
 		$limit = max( 1, (int)ini_get( 'max_input_vars' ) );
 		$pairs = explode( '&', $request->getRawInput(), self::MOST_FIELDS );
 		if ( count( $pairs ) <= $limit || count( $pairs ) === self::MOST_FIELDS ) {
-			return;
+			return $request->getPostValues();
 		}
 		$values = [];
 		foreach ( array_chunk( $pairs, $limit ) as $chunk ) {
 			parse_str( implode( '&', $chunk ), $some );
 			$values = array_replace_recursive( $values, $some );
 		}
-		foreach ( $values as $name => $value ) {
-			$request->setVal( (string)$name, $value );
-		}
+		return $values;
 	}
 }

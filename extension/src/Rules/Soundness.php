@@ -44,8 +44,11 @@ final class Soundness {
 		return $new;
 	}
 
-	/** @return Problem[] */
-	private static function newProblems( callable $check, ?Lesson $old, Lesson $new ): array {
+	/**
+	 * @param callable $check Gives the problems of a Lesson
+	 * @return Problem[] Those of $new that $old did not have
+	 */
+	public static function newProblems( callable $check, ?Lesson $old, Lesson $new ): array {
 		$problems = [ ...$check( $new ) ];
 		$known = $problems && $old
 			? array_map( static fn ( Problem $problem ) => self::fault( $problem, $old ), [ ...$check( $old ) ] )

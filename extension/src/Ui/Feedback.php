@@ -8,7 +8,6 @@ use MediaWiki\Html\Html;
 use S3ResearchMemory\Gate\RefusalMessage;
 use S3ResearchMemory\Model\Problem;
 use S3ResearchMemory\Model\Refusal;
-use S3ResearchMemory\Model\Schema;
 
 /** Tells a person why a form was not saved, in the form's own words. */
 final class Feedback {
@@ -18,12 +17,21 @@ final class Feedback {
 	public function __construct( private readonly Ui $ui ) {
 	}
 
-	public function of( Refusal|Conflict $failure ): string {
+	/**
+	 * @param Conflict|null $settled Shown again, so that a refusal does not forget how it was settled
+	 * @param array<string,int> $rows Where the form shows each entry, by its path, if it shows several
+	 */
+	public function of( Refusal|Conflict $failure, ?Conflict $settled = null, array $rows = [] ): string {
 		if ( $failure instanceof Conflict ) {
-			return $this->box( $this->conflict( $failure ), 's3rm-conflict' );
+			return $this->box( ( new ConflictChoices( $this->ui, $failure ) )->html(), 's3rm-conflict' );
 		}
-		$items = array_map( $this->problem( ... ), array_slice( $failure->problems, 0, self::MOST_PROBLEMS ) );
-		return $this->box( Html::rawElement( 'ul', [], implode( '', $items ) ) );
+		$items = array_map(
+			fn ( Problem $problem ) => $this->problem( $problem, $rows ),
+			array_slice( $failure->problems, 0, self::MOST_PROBLEMS )
+		);
+		$choices = $settled ? ( new ConflictChoices( $this->ui, $settled ) )->html() : '';
+		return $this->box( Html::rawElement( 'ul', [], implode( '', $items ) ) )
+			. ( $choices ? Html::rawElement( 'div', [ 'class' => 's3rm-banner s3rm-conflict' ], $choices ) : '' );
 	}
 
 	public function box( string $html, string $class = '' ): string {
@@ -38,42 +46,30 @@ final class Feedback {
 		return $this->ui->element( 'p', [ 'class' => 's3rm-notice' ], 'public-notice' );
 	}
 
-	private function problem( Problem $problem ): string {
-		$steps = explode( '.', $problem->field );
-		$label = implode( ' › ', array_map( $this->stepLabel( ... ), $steps ) );
-		$key = strtr( "form-problem-$problem->name-" . end( $steps ), '_', '-' );
-		$key = $this->exists( $key ) ? $key : "form-problem-$problem->name";
-		$text = $this->exists( $key )
-			? $this->ui->text( $key, $label, ...array_map( 'strval', $problem->details ) )
-			: RefusalMessage::ofProblem( $problem, $label )->setContext( $this->ui->context )->plain();
-		return Html::element( 'li', [ 'data-field' => $problem->field ], $text );
+	/** The form's script repeats it beside the field that the attributes name. */
+	private function problem( Problem $problem, array $rows ): string {
+		preg_match( '/^(?:((\w+)\[\d+\])\.)?(\w*)/', $problem->field, $parts );
+		[ , $entry, $list, $field ] = $parts;
+		$row = $rows[$entry] ?? null;
+		$label = $this->ui->label( $field );
+		$place = $row === null ? '' : $this->ui->label( $list ) . ' ' . ( $row + 1 ) . ' › ';
+		return Html::rawElement(
+			'li',
+			[ 'data-field' => $field, 'data-list' => $list ?: null, 'data-row' => $row ],
+			htmlspecialchars( $place ) . Html::element( 'span', [], $this->sentence( $problem, $field, $label ) )
+		);
 	}
 
-	/** "citations[2]" becomes "Evidence 3". */
-	private function stepLabel( string $step ): string {
-		[ $name, $index ] = array_pad( explode( '[', $step ), 2, null );
-		return $this->ui->label( $name ) . ( $index === null ? '' : ' ' . ( (int)$index + 1 ) );
-	}
-
-	private function conflict( Conflict $conflict ): string {
-		$latest = $conflict->latest;
-		$changes = [];
-		foreach ( $conflict->theirs as $name => $value ) {
-			$isEntries = isset( Schema::lists()[$name] );
-			$changes[$name] = $isEntries ? $this->ui->text( 'list-changed', count( $value ) ) : $value;
+	private function sentence( Problem $problem, string $field, string $label ): string {
+		$details = array_map( 'strval', $problem->details );
+		if ( $problem->name === 'pack' && ( $details[2] ?? '' ) !== '' ) {
+			return $this->ui->text( 'form-pack-advice', $label, $details[0], $details[2] );
 		}
-		$base = $this->ui->context->getRequest()->getInt( Submission::BASE_FIELD );
-		$diff = Ui::lessonUrl( $latest->id, [ 'diff' => $latest->revisionId, 'oldid' => $base ] );
-		$reopen = $this->ui->context->getRequest()->getRequestURL();
-		$agreement = Html::check( Submission::AGREED_FIELD, false, [ 'value' => $latest->revisionId ] );
-		return $this->ui->element( 'p', [], 'conflict' ) . $this->ui->definitions( $changes )
-			. ( $conflict->separable
-				? Html::rawElement( 'label', [], $agreement . ' ' . $this->ui->element( 'b', [], 'conflict-merge' ) )
-				: $this->ui->element( 'p', [], 'conflict-overlap' ) )
-			. Ui::row( '', [
-				$this->ui->element( 'a', [ 'href' => $diff, 'target' => '_blank' ], 'conflict-diff' ),
-				$this->ui->element( 'a', [ 'href' => $reopen, 'target' => '_blank' ], 'conflict-reopen' ),
-			] );
+		$key = strtr( "form-problem-$problem->name-$field", '_', '-' );
+		$key = $this->exists( $key ) ? $key : "form-problem-$problem->name";
+		return $this->exists( $key )
+			? $this->ui->text( $key, $label, ...$details )
+			: RefusalMessage::ofProblem( $problem, $label )->setContext( $this->ui->context )->plain();
 	}
 
 	private function exists( string $key ): bool {

@@ -90,8 +90,7 @@ final class Fields {
 			return $this->choices( $rule['enum'], $name, $value );
 		}
 		if ( isset( $rule['x-one-line'] ) || isset( $rule['pattern'] ) || isset( $rule['format'] ) ) {
-			return [ 'type' => 'text', 'autocomplete' => 'off' ]
-				+ ( $name === 'to_lesson' ? [ 'list' => self::ID_LIST ] : [] );
+			return [ 'type' => 'text' ] + ( $name === 'to_lesson' ? [ 'list' => self::ID_LIST ] : [] );
 		}
 		return [ 'type' => 'textarea', 'rows' => ( $rule['maxLength'] ?? INF ) > self::LONGEST_IN_ONE_ROW ? 3 : 1 ];
 	}
