@@ -30,7 +30,7 @@ final class HistoryAudit {
 	/** @return array{revisions:int,seals:int,problems:array[],notes:array[]} */
 	public function examine( string $id ): array {
 		$problems = $records = $parents = $deleted = [];
-		$latest = null;
+		$last = null;
 		foreach ( $this->walk->stepsWithArchive( $id ) as $step ) {
 			$revision = $step->revision->getId();
 			$parents[$revision] = $step->revision->getParentId();
@@ -41,9 +41,12 @@ final class HistoryAudit {
 			if ( $step->revision instanceof RevisionArchiveRecord ) {
 				$deleted[] = $revision;
 			} else {
-				$latest = StoredLesson::of( $step->revision, $step->fault ?? $step->lastSound );
+				$last = $step;
 			}
 		}
+		$latest = $last ? StoredLesson::of(
+			$last->revision, $last->fault ?? $last->lastSound, $this->revisions->lastEdit( $last->revision )
+		) : null;
 		foreach ( $this->derived->differences( $id, $latest, $records, array_keys( $parents ) ) as $at => $message ) {
 			$problems[] = [ 'id' => $id, 'revision' => $at, 'message' => $message ];
 		}
