@@ -23,6 +23,8 @@ def upgraded(number, new_stack, folder):
     wiki = new_stack(started=False)
     target = Installation.at(wiki.data_dir, clean_environment())
     Snapshot.open(folder).load_into(target, fixture / "uploads", replace=False)
+    # Before the job runner starts, which would mend what the upgrade got wrong.
+    assert "no problems" in wiki.run("verify")
     return wiki.start(), json.loads((fixture / "expected.json").read_text())
 
 
@@ -81,6 +83,9 @@ def test_the_first_format_gets_its_states_from_history_at_the_upgrade(new_stack,
             ["changed", "checked", "changed"],
             ["unbacked", "changed_since_check"],
         )
+        page = Wiki(wiki.wiki_url).http.get(f"{wiki.wiki_url}/index.php?title=Lesson:{high}").text
+        assert page.count("s3rm-claim-changed") == 2
+        assert "took half as long" in page  # The text that was checked.
 
         agent.verify(latest(revised), outcome="contradicts", claim_fields=CLAIM_FIELDS[:2])
         agent.verify(latest(revised), verification_basis="metadata_only", outcome="inconclusive")

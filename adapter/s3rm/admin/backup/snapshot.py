@@ -75,9 +75,10 @@ class Snapshot:
             target = target.overriding(settings)
             target = target.overriding(optional_extensions.provide(target))
             integrity.backed_up_revisions_file(target).unlink(missing_ok=True)
-            self._load_database(target)
+            # First, as an upgrade judges each Lesson by the files that it cites.
             if uploads.is_dir():
                 shutil.copytree(uploads, target.uploads_dir, dirs_exist_ok=True)
+            self._load_database(target)
         return target
 
     def _settings_for(self, target: Installation, *, occupied: bool) -> dict[str, str]:
