@@ -263,3 +263,24 @@ def test_history_diff_and_undo_read_as_fields(researcher, agent, person):
     researcher.save()
     assert agent.get(lesson_id, "context")["lesson"]["context"] == "a | b"
     assert len(person.history(lesson_id)) == 3
+
+
+def test_an_undo_that_clashes_is_settled_in_the_form(researcher, agent, person):
+    lesson_id, page = agent.create()["lesson_id"], researcher.page
+    text = person.text(lesson_id).replace("batch size 64", "batch size 1").replace("slow", "late")
+    edit = person.save(lesson_id, text)
+    person.replace(lesson_id, "batch size 1", "batch size 2")
+    person.replace(lesson_id, "half as long", "twice as long")
+
+    researcher.read(lesson_id, action="edit", undo=edit["newrevid"], undoafter=edit["oldrevid"])
+    page.wait_for_selector("form.s3rm-ready")
+    assert "batch size 2" in researcher.save_refused()
+    page.check("input[value=mine]")
+    researcher.save()
+
+    lesson = person.lesson(lesson_id)
+    assert (lesson["context"], lesson["question"], lesson["observation"]) == (
+        "One node, batch size 64.",
+        "Why is the copy slow?",
+        "The copy took twice as long.",
+    )

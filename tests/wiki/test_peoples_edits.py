@@ -178,3 +178,19 @@ def test_managed_pages_are_the_administrators(person):
     for title in ("Template:Lesson", "Help:Anything"):
         with pytest.raises(WikiError, match="protectednamespace"):
             person.act("edit", title=title, text=call("Changed"))
+
+
+def test_raw_edits_of_neighbouring_fields_merge(agent, person, admin):
+    lesson_id = agent.create()
+    [base] = person.history(lesson_id)
+    admin.replace(lesson_id, "The question", "Their question")
+
+    def save(old, new):
+        person.save(lesson_id, base["text"].replace(old, new), baserevid=base["revid"])
+
+    with pytest.raises(WikiError, match="editconflict"):
+        save("The question", "My question")
+    save("The attempt", "My attempt")
+
+    lesson = person.lesson(lesson_id)
+    assert (lesson["question"], lesson["attempt"]) == ("Their question", "My attempt")

@@ -62,7 +62,8 @@ final class SpecialEditLesson extends SpecialPage {
 		$request = $this->getRequest();
 		$this->ui = new Ui( $this->getContext() );
 		$this->id = LessonId::fromInput( $subPage ?? '' );
-		$this->opened = $this->editor->opened( $this->id, $request );
+		// An undo starts from the revision to undo, so that saving it meets the edits made since.
+		$this->opened = $this->revisionNamedBy( 'undo' ) ?? $this->editor->opened( $this->id, $request );
 		$this->existing = $this->opened || $request->getInt( Submission::BASE_FIELD );
 		// A submitted form is always shown again, whatever has happened since: it holds someone's work.
 		if ( !$request->wasPosted() && $this->sendElsewhere() ) {
@@ -107,7 +108,7 @@ final class SpecialEditLesson extends SpecialPage {
 
 	private function part(): Part {
 		$request = $this->getRequest();
-		$lesson = $this->opened?->lesson;
+		$lesson = ( $this->revisionNamedBy( 'undoafter' ) ?? $this->opened )?->lesson;
 		$name = $request->getText( 'part' );
 		if ( !isset( self::SECTIONS[$name] ) ) {
 			return new CorePart( $lesson ?? ( $this->existing ? Lesson::fromArray( [] ) : null ), $this->id );
@@ -129,6 +130,13 @@ final class SpecialEditLesson extends SpecialPage {
 		$hash = $this->sources?->sha256( $file );
 		$this->keptFile = $hash === null ? null : $file->getName();
 		return new VerificationPart( $entry ?? [], $preset + [ 'source_identity' => $this->keptFile ?? '' ], $hash );
+	}
+
+	private function revisionNamedBy( string $parameter ): ?StoredLesson {
+		$request = $this->getRequest();
+		return $request->getText( 'part' ) === 'undo' && !$request->wasPosted()
+			? $this->store->version( $this->id, $request->getInt( $parameter ) )
+			: null;
 	}
 
 	private function showForm( Part $part ): void {
@@ -173,6 +181,9 @@ final class SpecialEditLesson extends SpecialPage {
 		}
 		$this->getSkin()->setRelevantTitle( $this->page( $this->id ) );
 		$html = Html::rawElement( 'p', [], '← ' . Ui::lessonLink( $this->id, $lesson->fields['title'] ) );
+		if ( $this->getRequest()->getText( 'part' ) === 'undo' ) {
+			$html .= $this->ui->element( 'p', [ 'class' => 's3rm-banner' ], 'undo-clash' );
+		}
 		if ( $part instanceof VerificationPart ) {
 			$html .= $this->ui->definitions( $part->subject( $lesson ), 's3rm-card' );
 		}

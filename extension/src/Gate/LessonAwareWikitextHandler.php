@@ -37,23 +37,20 @@ final class LessonAwareWikitextHandler extends WikitextContentHandler {
 		return new WikitextContent( $edit->prepare( $page->getDBkey(), $content->getText(), $pstParams->getUser() ) );
 	}
 
-	/** @inheritDoc By field and entry: a merge of lines would stumble over a neighbouring one. */
-	public function getUndoContent( Content $current, Content $undo, Content $undoAfter, $undoIsLatest = false ) {
-		if ( $current->equals( $undo ) || !$current instanceof WikitextContent ) {
-			return parent::getUndoContent( $current, $undo, $undoAfter, $undoIsLatest );
-		}
+	/** @inheritDoc Undo and raw edits merge by field and entry: a merge of lines stumbles over a neighbouring one. */
+	public function merge3( Content $oldContent, Content $myContent, Content $yourContent ) {
 		try {
-			[ $now, $undone, $before ] = array_map(
+			[ $base, $mine, $theirs ] = array_map(
 				static fn ( Content $side ) => PageReader::read( $side->serialize() )->toArray(),
-				[ $current, $undo, $undoAfter ]
+				[ $oldContent, $myContent, $yourContent ]
 			);
 		} catch ( Refusal ) {
-			return parent::getUndoContent( $current, $undo, $undoAfter, $undoIsLatest );
+			return parent::merge3( $oldContent, $myContent, $yourContent );
 		}
 		// What the server sets, such as "updated_at", is part of nobody's edit.
-		$stamps = array_intersect_key( $now, array_flip( Schema::root()['x-server-set'] ) );
+		$stamps = array_intersect_key( $theirs, array_flip( Schema::root()['x-server-set'] ) );
 		$merge = new Merge();
-		$merged = Lesson::fromArray( $merge->lessons( $stamps + $undone, $stamps + $before, $now ) );
+		$merged = Lesson::fromArray( $merge->lessons( $stamps + $base, $stamps + $mine, $theirs ) );
 		return $merge->isSettled() ? new WikitextContent( PageWriter::write( $merged ) ) : false;
 	}
 
