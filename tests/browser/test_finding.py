@@ -67,10 +67,11 @@ def test_punctuation_is_plain_text(visitor):
         expect(visitor.page.locator(".s3rm-unranked")).to_have_count(0)
 
 
-def test_new_lessons_are_listed_filtered_and_paged_at_once(visitor, person):
+def test_new_lessons_are_listed_filtered_and_paged_at_once(visitor, person, agent):
     mark = word()
     ids = [f"{mark}_{number}" for number in range(21)]
     visitor.visit("Main Page")
+    agent.link(agent.create()["lesson_id"], "contradicts", agent.create()["lesson_id"])
     for lesson_id in ids:
         confidence = "medium" if lesson_id == ids[3] else "low"
         person.save(lesson_id, short_page(title=mark, confidence=confidence))
