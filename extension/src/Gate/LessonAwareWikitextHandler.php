@@ -37,6 +37,11 @@ final class LessonAwareWikitextHandler extends WikitextContentHandler {
 		return new WikitextContent( $edit->prepare( $page->getDBkey(), $content->getText(), $pstParams->getUser() ) );
 	}
 
+	/** @inheritDoc Release 1 declared it. MediaWiki's own calls merge3(). */
+	public function getUndoContent( Content $current, Content $undo, Content $undoAfter, $undoIsLatest = false ) {
+		return parent::getUndoContent( $current, $undo, $undoAfter, $undoIsLatest );
+	}
+
 	/** @inheritDoc Undo and raw edits merge by field and entry: a merge of lines stumbles over a neighbouring one. */
 	public function merge3( Content $oldContent, Content $myContent, Content $yourContent ) {
 		try {
