@@ -7,22 +7,11 @@
 
 declare( strict_types = 1 );
 
-use S3ResearchMemory\Api\FeedShortcut;
-
 // MediaWiki must be loaded in the global scope, so this only chooses the file.
 $s3rmEntryPoint = ( static function (): ?string {
 	$mediaWiki = getenv( 'MW_INSTALL_PATH' );
 	$path = rawurldecode( explode( '?', $_SERVER['REQUEST_URI'], 2 )[0] );
 	header( 'X-Content-Type-Options: nosniff' );
-
-	$onSqlite = strtolower( trim( (string)getenv( 'S3RM_DB_TYPE' ) ) ) === 'sqlite';
-	if ( $onSqlite && $path === '/rest.php/s3rm/v1/changes' && isset( $_GET['shortcut'], $_GET['since'] ) ) {
-		require dirname( __DIR__ ) . '/extension/src/Api/FeedShortcut.php';
-		$database = getenv( 'S3RM_DATA_DIR' ) . '/db/' . getenv( 'S3RM_DB_NAME' ) . '.sqlite';
-		if ( FeedShortcut::answer( $database, $_GET['since'] ) ) {
-			return null;
-		}
-	}
 
 	$entryPoints = '~^(/(?:index|api|rest|load|opensearch_desc)\.php)(/.*)?$~sD';
 	if ( preg_match( $entryPoints, $path === '/' ? '/index.php' : $path, $match ) ) {

@@ -4,7 +4,7 @@ import pytest
 
 from support.mcp import HTTP, post_tool, word
 from support.stack import wait_for
-from support.wiki import Wiki, import_text, short_page
+from support.wiki import import_text, short_page
 
 pytestmark = pytest.mark.anyio
 
@@ -47,7 +47,7 @@ def ask_feed(stack, since, **options):
     return HTTP.get(url, params={"since": since, **options})
 
 
-def test_the_feeds_shortcut_answers_as_the_wiki_does(stack, admin):
+def test_the_feed_ignores_release_1s_shortcut_parameter(stack, admin):
     def feed(since, **options):
         reply = ask_feed(stack, since, **options)
         return reply.json(), reply.headers["Cache-Control"]
@@ -59,7 +59,7 @@ def test_the_feeds_shortcut_answers_as_the_wiki_does(stack, admin):
         assert feed(since, shortcut=1) == feed(since)
 
 
-def test_the_shortcut_does_not_hide_a_broken_wiki(new_stack):
+def test_reads_stop_while_the_wiki_is_broken(new_stack):
     stack = new_stack("--demo")
     settings = stack.data_dir / "LocalSettings.local.php"
 
@@ -67,11 +67,8 @@ def test_the_shortcut_does_not_hide_a_broken_wiki(new_stack):
         return post_tool(stack.mcp_url, "search_lessons", {"limit": 1})
 
     assert read()["items"]
-    position = Wiki(stack.wiki_url).changes()[0]
     settings.write_text("<?php throw new Exception( 'Broken.' );")
     wait_for(lambda: read().get("code") == "unavailable", "reads to stop")
     assert HTTP.get(stack.mcp_url.replace("/mcp", "/readyz")).status_code == 503
-    # Only the shortcut can still answer, so this shows that it is in use.
-    assert ask_feed(stack, position, shortcut=1).json()["position"] == position
     settings.unlink()
     wait_for(lambda: read().get("items"), "reads to resume")
