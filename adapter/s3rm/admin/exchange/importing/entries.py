@@ -53,6 +53,8 @@ class Entry:
     place: str
     lesson: Json
     notices: list[str] = field(default_factory=list)
+    # The Markdown file that it was read from, by which it is known again after an edit.
+    note: Path | None = None
 
 
 @dataclass(frozen=True)
