@@ -11,6 +11,7 @@ CREATE TABLE /*_*/s3rm_lesson (
 	sl_confidence VARBINARY(16) NOT NULL,
 	sl_origin VARBINARY(16) NOT NULL,
 	sl_author VARBINARY(1020) NOT NULL,
+	sl_on_behalf_of VARBINARY(160) NOT NULL DEFAULT '',
 	sl_updated VARBINARY(20) NOT NULL,
 	sl_evidence_count BIGINT UNSIGNED NOT NULL,
 	sl_contradicted TINYINT UNSIGNED NOT NULL,

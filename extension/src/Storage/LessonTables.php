@@ -28,6 +28,7 @@ final class LessonTables {
 			'sl_confidence' => $lesson->fields['confidence'] ?? '',
 			'sl_origin' => $lesson->fields['record_origin'] ?? '',
 			'sl_author' => $lesson->fields['author'] ?? '',
+			'sl_on_behalf_of' => $lesson->fields['on_behalf_of'] ?? '',
 			'sl_updated' => $lesson ? $stored->updatedAt() : '',
 			'sl_evidence_count' => count( $lesson->citations ?? [] ),
 			'sl_contradicted' => (int)isset( $warnings['contradicted'] ),
