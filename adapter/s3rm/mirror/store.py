@@ -42,6 +42,7 @@ class StoredLesson:
     packed: bytes
     warnings: tuple[str, ...] = ()
     topics: tuple[str, ...] = ()
+    on_behalf_of: str = ""
 
     @classmethod
     def from_change(cls, change: Json) -> "StoredLesson":
@@ -65,6 +66,7 @@ class StoredLesson:
             packed=compact(lesson | {"trust": trust}).encode(),
             warnings=tuple(map(sys.intern, trust.get("warnings", ()))),
             topics=tuple(map(sys.intern, lesson.get("topics", ()))),
+            on_behalf_of=sys.intern(lesson.get("on_behalf_of", "")),
         )
 
     def lesson(self) -> Json:

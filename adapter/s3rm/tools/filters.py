@@ -35,7 +35,11 @@ FILTERS = closed(
 def read_filter(arguments: Json, catalogue: Catalogue | None = None) -> Filter | None:
     """None when everything passes. An empty list sets no condition."""
     filters = arguments.get("filters", {})
-    tests = [_one_of(name, filters[f"{name}s"]) for name in _ONE_OF if filters.get(f"{name}s")]
+    tests = [
+        _by_any(values) if name == "author" else _one_of(name, values)
+        for name in _ONE_OF
+        if (values := filters.get(f"{name}s"))
+    ]
     if "has_evidence" in filters:
         tests.append(_one_of("has_evidence", [filters["has_evidence"]]))
     if warnings := frozenset(filters.get("warnings", ())):
@@ -54,6 +58,11 @@ def read_filter(arguments: Json, catalogue: Catalogue | None = None) -> Filter |
 def _one_of(attribute: str, values: list[object]) -> Filter:
     read, wanted = attrgetter(attribute), frozenset(values)
     return lambda entry: read(entry) in wanted
+
+
+def _by_any(authors: list[str]) -> Filter:
+    wanted = frozenset(authors) - {""}
+    return lambda entry: entry.author in wanted or entry.on_behalf_of in wanted
 
 
 def _on_any(topics: list[str], catalogue: Catalogue) -> Filter:
