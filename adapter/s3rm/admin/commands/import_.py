@@ -23,6 +23,8 @@ _PUBLIC = (
     "Warning: what is imported becomes public to whoever can reach the wiki, with its history. "
     "Leave out unpublished results, personal data and credentials."
 )
+# Outcomes that the summary names only when there are any.
+_RARE = {"deleted": "deleted since", "skipped": "skipped"}
 
 
 def _pairs(values: Sequence[str]) -> list[tuple[str, str]]:
@@ -107,6 +109,11 @@ def _timezone(_context: object, _option: object, name: str | None) -> tzinfo:
     "--timezone", metavar="NAME", callback=_timezone, help="Of times without one.  [default: UTC]"
 )
 @click.option("--strip-html", is_flag=True, help="Turn HTML in the values into plain text.")
+@click.option(
+    "--include-private",
+    is_flag=True,
+    help="Also import comments, and notes marked private, draft or publish: false.",
+)
 @click.option("--restore", is_flag=True, help="Take a jsonl export exactly, origins included.")
 @click.option("--dry-run", is_flag=True, help="Check everything and save nothing.")
 @click.option("--yes", "-y", is_flag=True, help="Do not ask before publishing.")
@@ -155,7 +162,7 @@ def _read(paths: Sequence[Path], reading: Reading, spool: Spool) -> None:
     options = reading.options
     for batch in files.batches(paths, reading):
         spool.add(batch, options)
-    if not spool.count and not spool.refused and not options.restore:
+    if not len(spool) and not options.restore:
         raise click.ClickException("There is no record to import.")
     unmet = [name for name in options.named_columns if name not in reading.columns_met]
     # A mistyped --ignore would publish what it was meant to hold back.
@@ -170,7 +177,7 @@ def _tell(results: Iterable[Json], spool: Spool, log: IO[str]) -> Counter[str]:
     counts: Counter[str] = Counter()
     shown = sys.stderr.isatty()
     with click.progressbar(
-        length=spool.count + spool.refused, show_pos=True, file=sys.stderr, hidden=not shown
+        length=len(spool), show_pos=True, file=sys.stderr, hidden=not shown
     ) as bar:
         for result in results:
             counts[result["status"]] += 1
@@ -188,6 +195,8 @@ def _lines(result: Json) -> list[str]:
     match result["status"]:
         case "refused":
             return [f"Refused {result['place']}: {result['message']}"]
+        case "skipped":
+            return [f"Skipped {result['place']}: {result['message']}"]
         case "deleted":
             return [f"Skipped {result['place']}: an administrator deleted {result['id']}."]
         case "missing_target":
@@ -205,8 +214,8 @@ def _encodings(reading: Reading) -> str:
 
 def _summary(counts: Counter[str], *, dry_run: bool) -> str:
     start = "Dry run, nothing saved. Would create" if dry_run else "Created"
-    deleted = f", deleted since {counts['deleted']}" if counts["deleted"] else ""
+    rare = "".join(f", {words} {counts[key]}" for key, words in _RARE.items() if counts[key])
     return (
-        f"{start} {counts['created']}, already there {counts['exists']}{deleted}, "
+        f"{start} {counts['created']}, already there {counts['exists']}{rare}, "
         f"refused {counts['refused']}."
     )

@@ -22,6 +22,7 @@ class Options:
     strip_html: bool = False
     restore: bool = False
     separator: str | None = None
+    include_private: bool = False
 
     @property
     def named_columns(self) -> list[str]:
@@ -63,7 +64,15 @@ class Refused:
     reason: str
 
 
-Entries = Iterator[Entry | Refused]
+@dataclass(frozen=True)
+class Skipped:
+    """A record that is left out on purpose, which is no failure."""
+
+    place: str
+    reason: str
+
+
+Entries = Iterator[Entry | Refused | Skipped]
 
 
 def made_id(name: str, seed: str) -> Json:

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import IO
 
 from s3rm.admin.exchange.importing.decoding import UNREADABLE
-from s3rm.admin.exchange.importing.entries import Entry, Options, Refused
+from s3rm.admin.exchange.importing.entries import Entry, Options, Refused, Skipped
 from s3rm.admin.exchange.importing.files import Batch
 from s3rm.admin.exchange.importing.fitting import fit
 from s3rm.admin.exchange.importing.limits import FileError
@@ -17,12 +17,13 @@ from s3rm.lesson_schema import Json
 
 @dataclass
 class Spool:
-    """Two files: `lessons` has a line for each entry, `places` for each entry and refusal."""
+    """Two files: `lessons` has a line for each entry, `places` for every record."""
 
     lessons: IO[bytes]
     places: IO[bytes]
     count: int = 0
     refused: int = 0
+    skipped: int = 0
 
     @classmethod
     @contextmanager
@@ -30,10 +31,13 @@ class Spool:
         with tempfile.TemporaryFile() as lessons, tempfile.TemporaryFile() as places:
             yield cls(lessons, places)
 
+    def __len__(self) -> int:
+        return self.count + self.refused + self.skipped
+
     def add(self, batch: Batch, options: Options) -> None:
         name, read = batch
         marks = [(file, file.tell()) for file in (self.lessons, self.places)]
-        counts = self.count, self.refused
+        counts = self.count, self.refused, self.skipped
         try:
             for entry in read():
                 self._write(entry, options)
@@ -41,7 +45,7 @@ class Spool:
             for file, mark in marks:
                 file.seek(mark)
                 file.truncate()
-            self.count, self.refused = counts
+            self.count, self.refused, self.skipped = counts
             self._write(Refused(name, str(error)), options)
 
     def read_back(self) -> Iterator[Json]:
@@ -50,10 +54,13 @@ class Spool:
             file.seek(0)
         return (json.loads(line) for line in self.places)
 
-    def _write(self, entry: Entry | Refused, options: Options) -> None:
+    def _write(self, entry: Entry | Refused | Skipped, options: Options) -> None:
         if isinstance(entry, Refused):
             self.refused += 1
             place: Json = {"place": entry.place, "status": "refused", "message": entry.reason}
+        elif isinstance(entry, Skipped):
+            self.skipped += 1
+            place = {"place": entry.place, "status": "skipped", "message": entry.reason}
         else:
             self.count += 1
             if not options.restore:
