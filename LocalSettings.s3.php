@@ -103,6 +103,9 @@ wfLoadExtension( 'S3ResearchMemory', __DIR__ . '/extension/extension.json' );
 $wgS3RMRevisionKey = $s3rmSetting( 'S3RM_WIKI_REVISION_HMAC_KEY' );
 $wgS3RMRetiredRevisionKeys = array_map( 'trim', explode( ',', $s3rmSetting( 'S3RM_WIKI_RETIRED_HMAC_KEYS' ) ) );
 $wgS3RMAdapterUrl = $s3rmSetting( 'S3RM_ADAPTER_INTERNAL_URL' );
+// Adapters look for it beside the job runner's status. All of SQLite's writers must mean one file.
+$s3rmStatusDir = $wgDBtype === 'sqlite' ? "$s3rmDataDir/run" : dirname( $s3rmSetting( 'S3RM_JOB_STATUS_FILE' ) );
+$wgS3RMChangeMarkerFile = "$s3rmStatusDir/last-change";
 $wgS3RMPublicMcpUrl = $s3rmSetting( 'S3RM_MCP_PUBLIC_URL' );
 // In KiB. Above the limit of a Lesson, so that the extension gives the refusal.
 $wgMaxArticleSize = 4096;

@@ -125,7 +125,7 @@ services:
       S3RM_WIKI_ADMIN_PASSWORD: ${S3RM_WIKI_ADMIN_PASSWORD:?Run scripts/lab up}
       S3RM_WIKI_AGENT_PASSWORD: ${S3RM_WIKI_AGENT_PASSWORD:?Run scripts/lab up}
       S3RM_WIKI_BOT_PASSWORD: ${S3RM_WIKI_BOT_PASSWORD:?Run scripts/lab up}
-    volumes: [wiki_data:/data, job_status:/status:ro, adapter_state:/state]
+    volumes: [wiki_data:/data, job_status:/status, adapter_state:/state]
     networks: [database, web]
     depends_on:
       mediawiki: {condition: service_healthy}

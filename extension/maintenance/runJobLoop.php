@@ -31,10 +31,13 @@ final class RunJobLoop extends Maintenance {
 				pcntl_signal( $signal, fn () => $this->stopping = true );
 			}
 		}
+		$changes = $this->getServiceContainer()->get( 'S3RM.ChangeLog' );
+		$changes->adoptMarker();
 		$compared = $reported = 0;
 		while ( !$this->stopping ) {
 			if ( time() - $reported >= self::STATUS_SECONDS ) {
 				$this->writeStatus();
+				$changes->repairMarker();
 				$reported = time();
 			}
 			if ( time() - $compared >= self::COMPARE_SECONDS ) {

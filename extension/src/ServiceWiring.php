@@ -16,7 +16,9 @@ return [
 	'S3RM.ChangeFeed' => static fn ( Services $s ) => new Api\ChangeFeed(
 		$s->get( 'S3RM.ChangeLog' ), $s->get( 'S3RM.LessonStore' )
 	),
-	'S3RM.ChangeLog' => static fn ( Services $s ) => new Storage\ChangeLog( $s->getConnectionProvider() ),
+	'S3RM.ChangeLog' => static fn ( Services $s ) => new Storage\ChangeLog(
+		$s->getConnectionProvider(), $s->getMainConfig()->get( 'S3RMChangeMarkerFile' )
+	),
 	'S3RM.Chronicle' => static fn ( Services $s ) => new Storage\Chronicle(
 		$s->get( 'S3RM.Revisions' ), $s->getObjectCacheFactory()->getLocalClusterInstance()
 	),

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 from robustness.effort import done
 from support import mcp
+from support.freshness import wait_until_it_stops_asking
 from support.wiki import Wiki, WikiError, call
 
 CONFLICTS = ("revision_conflict", "editconflict")
@@ -99,6 +100,11 @@ class History:
 
         with ThreadPoolExecutor(len(roles)) as pool:
             list(pool.map(play, range(len(roles))))
+        # Among so many writers an adapter nearly always asks, so each also writes in a lull.
+        for role in roles:
+            wait_until_it_stops_asking(self.stack)
+            role(self.ids[0])
+            self.read(self.ids[0])
         return self
 
     def check(self):

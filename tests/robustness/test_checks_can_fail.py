@@ -44,6 +44,13 @@ BREAKAGES = {
         run_history,
         "a read went back in time",
     ),
+    "change marker": (
+        "adapter/s3rm/wiki/marker.py",
+        "self._path.read_bytes().strip() == position.encode()",
+        "True",
+        run_history,
+        "a read went back in time",
+    ),
 }
 
 

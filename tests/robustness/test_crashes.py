@@ -1,18 +1,17 @@
 """Processes die, the session expires and the disk fills while agents keep writing."""
 
 import errno
-import os
 import signal
 import subprocess
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
-from pathlib import Path
 
 import pytest
 
 from robustness.effort import done, effort
 from robustness.outcomes import assert_whole, insist, send
+from robustness.processes import kill
 from support import mcp
 from support.stack import Stack, wait_for
 from support.wiki import Wiki
@@ -68,30 +67,12 @@ def while_writing(stack):
     assert_whole(stack)
 
 
-def service_of(stack, word):
-    """The child of this `s3rm up` whose command has the word. It leads a process group."""
-    pid = stack.process.pid
-    for child in Path(f"/proc/{pid}/task/{pid}/children").read_text().split():
-        try:
-            if word in Path(f"/proc/{child}/cmdline").read_text():
-                return int(child)
-        except OSError:
-            continue
-    return None
-
-
-def kill(stack, word):
-    victim = wait_for(lambda: service_of(stack, word), word)
-    os.killpg(victim, signal.SIGKILL)
-    wait_for(lambda: service_of(stack, word) not in (None, victim), f"a new {word}")
-
-
 def test_killed_processes_and_expired_sessions_lose_nothing(new_stack):
     stack = new_stack()
     faults = [
-        lambda: kill(stack, "s3rm.server"),
-        lambda: kill(stack, "router.php"),
-        lambda: kill(stack, "runJobLoop"),
+        lambda: kill(stack.process, "s3rm.server"),
+        lambda: kill(stack.process, "router.php"),
+        lambda: kill(stack.process, "runJobLoop"),
         lambda: stack.maintenance("invalidateUserSessions", "-u", stack.agent_user, check=True),
     ]
     with while_writing(stack) as writers:
@@ -132,7 +113,7 @@ def test_a_create_that_is_killed_at_any_step_leaves_one_lesson_and_one_file(new_
         with ThreadPoolExecutor(1) as pool:
             first = pool.submit(send, stack, "create_lesson_draft", arguments)
             wait_for(lambda: not halt.exists(), hook)
-            kill(stack, "router.php")
+            kill(stack.process, "router.php")
             assert first.result() is None
         assert any(stack.data_dir.glob(f"uploads/**/*{name}*")) == is_on_disk, hook
         done["injected faults"] += 1

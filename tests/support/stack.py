@@ -164,6 +164,8 @@ class Deployment:
                 "S3RM_MCP_PUBLIC_URL": f"{url}/mcp",
                 "S3RM_MCP_ALLOWED_HOSTS": f"127.0.0.1:{port}",
                 "S3RM_STATE_DIR": str(folder),
+                # Given another address for the wiki, it stands for one on another machine.
+                **({"S3RM_JOB_STATUS_FILE": ""} if "S3RM_WIKI_URL" in settings else {}),
                 **{name: str(value) for name, value in settings.items()},
             }
             process = cleanup.enter_context(Process(service.command, env, folder / "adapter.log"))

@@ -2,6 +2,7 @@
 
 import pytest
 
+from support.freshness import wait_until_it_stops_asking
 from support.mcp import HTTP, post_tool, word
 from support.stack import wait_for
 from support.wiki import import_text, short_page
@@ -40,6 +41,17 @@ async def test_a_damaged_page_is_reported_and_breaks_no_search(agent, admin, sta
     admin.save(damaged, short_page(title=mark))
     assert set(await agent.search(mark)) == {good, damaged}
     assert unreadable_pages() == before
+
+
+async def test_reads_ask_nothing_until_a_script_writes(agent, stack):
+    lesson_id = word()
+    for title in (word(), word()):
+        wait_until_it_stops_asking(stack)
+        page = short_page(title=title)
+        stack.maintenance(
+            "edit", "-u", stack.admin_user, f"Lesson:{lesson_id}", stdin=page, check=True
+        )
+        assert await agent.search(title) == [lesson_id]
 
 
 def ask_feed(stack, since, **options):

@@ -8,10 +8,11 @@ from s3rm.errors import ToolError
 from s3rm.lesson_schema import Json
 from s3rm.mirror.store import LessonStore, StoredLesson, Unreadable
 from s3rm.retrieval import Retrieval
-from s3rm.wiki.feed import START, ChangeFeed, FeedPage
+from s3rm.wiki.feed import LEASE_SECONDS, START, ChangeFeed, FeedPage
 from s3rm.wiki.http import NoAnswerError
 
-_IDLE_SECONDS = 1.0
+# The next round renews the lease before it runs out.
+_IDLE_SECONDS = 0.9 * LEASE_SECONDS
 
 log = logging.getLogger(__name__)
 
@@ -29,11 +30,15 @@ class Follower:
         self._position = START
         self._complete = False
         self._answering = True
+        # Where the last round ended, if it succeeded.
+        self._confirmed: str | None = None
         self._next_round: asyncio.Future[bool] | None = None
         self._wanted = asyncio.Event()
 
     async def is_current(self, patience: float) -> bool:
-        """Waits for a round that begins after this call, and says whether it succeeded."""
+        """Unless surely nothing has changed, waits for a round that begins after this call."""
+        if self._confirmed == self._position and self._feed.ends_at(self._position):
+            return True
         if self._next_round is None:
             self._next_round = asyncio.get_running_loop().create_future()
             self._wanted.set()
@@ -57,6 +62,7 @@ class Follower:
             waiting, self._next_round = self._next_round, None
             self._wanted.clear()
             succeeded = await self._round()
+            self._confirmed = self._position if succeeded else None
             if waiting:
                 waiting.set_result(succeeded)
             idle = asyncio.get_running_loop().call_later(_IDLE_SECONDS, self._wanted.set)

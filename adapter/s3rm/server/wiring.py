@@ -21,6 +21,7 @@ from s3rm.web.settings import Settings, auth_mode
 from s3rm.wiki.addresses import LessonAddresses
 from s3rm.wiki.feed import ChangeFeed
 from s3rm.wiki.http import USER_AGENT
+from s3rm.wiki.marker import ChangeMarker
 from s3rm.wiki.mechanisms import follow_mechanisms
 from s3rm.wiki.revisions import Revisions
 from s3rm.wiki.session import AgentSession
@@ -41,7 +42,7 @@ async def running_services(env: Environment, settings: Settings) -> AsyncIterato
         _http(settings, cookies) as logged_in,
         retrieval.running(),
     ):
-        feed = ChangeFeed(anonymous, settings.wiki_url)
+        feed = ChangeFeed(anonymous, settings.wiki_url, ChangeMarker.from_environment(env))
         follower = Follower(feed, store, retrieval, settings.wiki_timeout)
         session = AgentSession(
             logged_in, settings.wiki_url, settings.wiki_username, settings.bot_password

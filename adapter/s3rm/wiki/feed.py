@@ -7,10 +7,11 @@ import aiohttp
 
 from s3rm.lesson_schema import Json
 from s3rm.wiki.http import NoAnswerError, exchange
+from s3rm.wiki.marker import ChangeMarker
 
 START = "0"
-# The shortcut skips MediaWiki, so it would not show that the wiki is broken.
-_SHORTCUT_SECONDS = 1.0
+# How long one reply vouches for the marker. A broken wiki goes unnoticed for no longer.
+LEASE_SECONDS = 1.0
 
 
 @dataclass(frozen=True)
@@ -22,18 +23,26 @@ class FeedPage:
 
 
 class ChangeFeed:
-    def __init__(self, http: aiohttp.ClientSession, wiki_url: str) -> None:
+    def __init__(
+        self, http: aiohttp.ClientSession, wiki_url: str, marker: ChangeMarker | None = None
+    ) -> None:
         self._http = http
         self._url = f"{wiki_url}/rest.php/s3rm/v1/changes"
-        self._shortcut_until = 0.0
+        self._marker = marker
+        self._vouched_until = 0.0
+
+    def ends_at(self, position: str) -> bool:
+        """Whether it is certain, without asking the wiki, that nothing follows this position."""
+        # The clock comes second, in case this process is suspended in between.
+        holds = self._marker is not None and self._marker.holds(position)
+        return holds and time.monotonic() < self._vouched_until
 
     async def since(self, position: str) -> FeedPage:
         now, params = time.monotonic(), {"since": position}
-        if shortcut := now < self._shortcut_until:
-            params["shortcut"] = "1"
+        if self._marker and (identity := self._marker.identity()):
+            params["marker"] = str(identity)
         page = await exchange(self._http, "changes", "GET", self._url, params=params)
-        if not shortcut:
-            self._shortcut_until = now + _SHORTCUT_SECONDS
+        self._vouched_until = now + LEASE_SECONDS if page.get("marker") else 0.0
         try:
             return FeedPage(page["position"], page["reset"], page["more"], page["changes"])
         except KeyError:

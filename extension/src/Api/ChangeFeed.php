@@ -42,6 +42,11 @@ final class ChangeFeed {
 			: $this->pages( $position, $lastId ) );
 	}
 
+	/** Tells an adapter whether every writer announces its changes in the file that it sees. */
+	public function vouchFor( ?int $marker ): array {
+		return $marker === null ? [] : [ 'marker' => $this->log->isMarkedIn( $marker ) ];
+	}
+
 	private function pages( string $position, string $afterId ): array {
 		$sizes = $this->store->sizesAfter( $afterId, self::MOST_PAGES );
 		$ids = [];

@@ -13,7 +13,7 @@ final class ChangesHandler extends FreshJsonHandler {
 	}
 
 	protected function answer( array $params ): array {
-		return $this->feed->since( $params['since'] );
+		return $this->feed->since( $params['since'] ) + $this->feed->vouchFor( $params['marker'] );
 	}
 
 	public function getParamSettings(): array {
@@ -23,6 +23,7 @@ final class ChangesHandler extends FreshJsonHandler {
 				ParamValidator::PARAM_TYPE => 'string',
 				ParamValidator::PARAM_DEFAULT => '0',
 			],
+			'marker' => [ self::PARAM_SOURCE => 'query', ParamValidator::PARAM_TYPE => 'integer' ],
 		];
 	}
 }

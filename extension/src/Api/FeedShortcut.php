@@ -9,7 +9,7 @@ use PDOException;
 
 /**
  * The change feed's usual answer, "nothing has changed", straight from an SQLite wiki's log.
- * Starting MediaWiki is most of the cost of a read, so the router loads this class without it.
+ * Only for a front door written against release 1: it asks nobody who the caller is.
  */
 final class FeedShortcut {
 

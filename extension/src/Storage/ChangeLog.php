@@ -22,10 +22,13 @@ final class ChangeLog {
 	/** A reader further behind than this starts over. */
 	private const KEPT_ENTRIES = 10000;
 
-	public function __construct( private readonly IConnectionProvider $databases ) {
+	private readonly ChangeMarker $marker;
+
+	public function __construct( private readonly IConnectionProvider $databases, string $markerFile = '' ) {
+		$this->marker = new ChangeMarker( $databases, $markerFile );
 	}
 
-	/** Call this just before the commit, so that the counter is locked briefly. */
+	/** Call this in a transaction, just before the commit, so that the counter is locked briefly. */
 	public function append( string $lessonId ): void {
 		$db = $this->databases->getPrimaryDatabase();
 		$db->newInsertQueryBuilder()->insertInto( 's3rm_counter' )
@@ -35,8 +38,10 @@ final class ChangeLog {
 			->caller( __METHOD__ )->execute();
 		$number = $db->newSelectQueryBuilder()->select( 'sn_value' )->from( 's3rm_counter' )
 			->where( [ 'sn_id' => 1 ] )->caller( __METHOD__ )->fetchField();
+		$nonce = bin2hex( random_bytes( 6 ) );
+		$this->marker->announce( "$number.$nonce" );
 		$db->newInsertQueryBuilder()->insertInto( 's3rm_change' )
-			->row( [ 'sc_number' => $number, 'sc_nonce' => bin2hex( random_bytes( 6 ) ), 'sc_lesson' => $lessonId ] )
+			->row( [ 'sc_number' => $number, 'sc_nonce' => $nonce, 'sc_lesson' => $lessonId ] )
 			->caller( __METHOD__ )->execute();
 		$this->dropThrough( (int)$number - self::KEPT_ENTRIES );
 	}
@@ -45,6 +50,22 @@ final class ChangeLog {
 	public function lock(): void {
 		$this->databases->getPrimaryDatabase()->newSelectQueryBuilder()->select( 'sn_value' )->from( 's3rm_counter' )
 			->where( [ 'sn_id' => 1 ] )->forUpdate()->caller( __METHOD__ )->fetchField();
+	}
+
+	/** Lets the adapters on this machine go by its marker, until some writer cannot reach it. */
+	public function adoptMarker(): void {
+		$this->withLockedHead( $this->marker->adopt( ... ) );
+	}
+
+	/** Adapters ask before every read for as long as the marker names a save that never committed. */
+	public function repairMarker(): void {
+		if ( $this->marker->differsFrom( $this->head() ) ) {
+			$this->withLockedHead( $this->marker->announce( ... ) );
+		}
+	}
+
+	public function isMarkedIn( int $file ): bool {
+		return $this->marker->isInForce( $file );
 	}
 
 	/** Drops every entry up to the last that names this Lesson, so that no reader skips one unawares. */
@@ -76,6 +97,13 @@ final class ChangeLog {
 			return $whole ? array_slice( $lessons, 0, $limit, true ) : null;
 		}
 		return array_key_first( $lessons ) === $position ? array_slice( $lessons, 1, null, true ) : null;
+	}
+
+	private function withLockedHead( callable $work ): void {
+		LongRun::transaction( function () use ( $work ): void {
+			$this->lock();
+			$work( $this->head() );
+		} );
 	}
 
 	private function dropThrough( int $number ): void {
