@@ -79,6 +79,13 @@ COSTLY = {
     "open tags.jsonl": json_lines({"lesson": "<a " * 30_000}),
     "open comments.jsonl": json_lines({"lesson": "<!--" * 50_000}),
     "open links.md": ("- uses [[" + "a" * 1980 + "\n") * 300,
+    "open comments.md": "a <!-- b\n" * 3000 + "c <!--" * 50_000,
+    "open fences.md": "```a\n" * 10_000,
+    "open spans.md": "".join("`" * length + "a" for length in range(1, 700)),
+    "open brackets.md": "Supersedes " + "[a](" * 50_000 + "\n" + "[" * 100_000,
+    "spaces.md": "Date" + " " * 100_000 + "x\n" + "#a " * 50_000 + "!",
+    "almost yaml.md": "---\na: b: c\nd:" + "\n" * 50_000 + " " * 50_000 + "`\n---\nWords.",
+    "terminal codes.jsonl": json_lines({"lesson": "\x1b]a" * 50_000 + "\x1b[" + "1" * 50_000}),
     "dotted key.md": "+++\n" + "a." * 10_000 + "a = 1\n+++\nWords.",
 }
 

@@ -31,7 +31,7 @@ def test_json_values_become_text_as_they_were_written(tmp_path):
     line = '{"title": 1.10, "lesson": ["a", "b\\ud83d"], "context": NaN, "tags": ["x", "y"]}'
     lesson = Read(saved(tmp_path / "a.jsonl", line)).lesson
     assert (lesson["title"], lesson["reusable_lesson"]) == ("1.10", "a\nb\ufffd")
-    assert lesson["evidence"] == "tags: x, y"
+    assert lesson["topics"] == ["x", "y"]
     assert "context" not in lesson
 
 
@@ -58,7 +58,7 @@ def test_notes_keep_their_text_and_typed_links():
     body = (SAMPLES / "notes" / "fork.md").read_text().partition("# Fork stalls\n")[2].strip()
     assert (fork["title"], fork["reusable_lesson"]) == ("Fork stalls", body)
     assert fork["created_at"] == "2026-03-14T00:00:00Z"
-    assert "tags: kernel, latency" in fork["evidence"]
+    assert fork["topics"] == ["kernel", "latency"]
     assert [(each["relation"], each["to_lesson"]) for each in fork["relations"]] == [
         ("depends_on", pages["id"])
     ]
@@ -94,6 +94,15 @@ def test_only_a_real_fence_hides_a_heading(tmp_path):
         ("# Closed ##\nWords.", "Closed", "Words."),
         ("---\nA rule\n---\nWords.", "my note", "---\nA rule\n---\nWords."),
         ("---\ntitle: One\n---\n# Two\nWords.", "One", "# Two\nWords."),
+        ("---\n# Between rules\n---\nWords.", "Between rules", "Words."),
+        ("---\n# Ruled\nTip: mind it\n---\nWords.", "Ruled", "Tip: mind it\n---\nWords."),
+        ("---\n# A remark\ntitle: Own\n---\nWords.", "Own", "Words."),
+        ("#raid\n\n# After tags\nWords.", "After tags", "Words."),
+        ("---\ntitle: slug\n---\n\n---\ntitle: Own\n---\n# Own\nWords.", "Own", "Words."),
+        ("# Background\nWords.", "Background", "Words."),
+        ("# Lesson\nWords.", "my note", "Words."),
+        ("# Install\nA.\n# Back up\nB.", "my note", "# Install\nA.\n# Back up\nB."),
+        ("# **Bold**\nWords.", "Bold", "Words."),
     ],
 )
 def test_ways_to_title_a_note(tmp_path, note, title, text):
@@ -106,9 +115,8 @@ def test_ways_to_title_a_note(tmp_path, note, title, text):
     [
         ("a: &a [x, x]\nb: [*a, *a]", "alias"),
         ("a: " + "[" * 100 + "]" * 100, "nested deeper"),
-        ("a: [\n- b", "not valid YAML"),
     ],
-    ids=range(3),
+    ids=range(2),
 )
 def test_bad_front_matter_refuses_its_note(tmp_path, matter, cause):
     saved(tmp_path / "bad.md", f"---\n{matter}\n---\nWords.")
@@ -116,6 +124,35 @@ def test_bad_front_matter_refuses_its_note(tmp_path, matter, cause):
     result = Read(tmp_path)
     assert cause in result.refusal
     assert [lesson["title"] for lesson in result.lessons] == ["good"]
+
+
+@pytest.mark.parametrize(
+    ("matter", "kept"),
+    [
+        ("path: `D:\\runs`", "path: `D:\\runs`"),
+        ("seen:\n  - [[Old rack]] (twice)\n  - @kim", "seen: [[Old rack]] (twice), @kim"),
+        ('quote: "never closed', 'quote: "never closed'),
+        ("a: [\n- b", "a: [, b"),
+    ],
+)
+def test_front_matter_that_is_almost_yaml_loses_nothing(tmp_path, matter, kept):
+    note = f"---\ntitle: RAID: why it is slow\n{matter}\ntags: [a, b]\n---\nWords."
+    lesson = Read(saved(tmp_path / "a.md", note)).lesson
+    assert (lesson["title"], lesson["topics"]) == ("RAID: why it is slow", ["a", "b"])
+    assert (lesson["reusable_lesson"], lesson["evidence"]) == ("Words.", kept)
+
+
+def test_a_block_that_is_not_yaml_is_text(tmp_path):
+    note = "---\n*Storage group* & guests\nFloor 3\nFax: none\n---\nWords."
+    assert Read(saved(tmp_path / "a.md", note)).lesson["reusable_lesson"] == note
+
+
+@pytest.mark.parametrize("name", ["a.ipynb", "a.BIB", "a.docx"])
+def test_an_unsupported_file_is_told_what_is_supported(tmp_path, name):
+    refusal = Read(saved(tmp_path / name, b"PK\x03\x04" if "docx" in name else "{}")).refusal
+    assert "not supported" in refusal
+    assert ".md" in refusal
+    assert "--format" not in refusal
 
 
 def test_a_folder_gives_only_its_own_visible_files(tmp_path):
@@ -139,6 +176,15 @@ def test_a_memory_graph_keeps_observations_types_and_relations(tmp_path):
     records = parse_lines((SAMPLES / "memory.jsonl").read_text())
     graph = json.dumps({"entities": records[:3], "relations": records[3:]})
     assert Read(saved(tmp_path / "graph.json", graph)).lessons[0] == job
+
+
+def test_a_memory_graph_needs_no_type_keys(tmp_path):
+    records = parse_lines((SAMPLES / "memory.jsonl").read_text())
+    untyped = [{key: each[key] for key in each.keys() - {"type"}} for each in records]
+    path = saved(tmp_path / "a.jsonl", json_lines(*untyped))
+    assert Read(path).lessons == Read(SAMPLES / "memory.jsonl").lessons
+    mapped = Read(path, mapped={"reusable_lesson": ["entityType"]})
+    assert mapped.lessons[0]["reusable_lesson"] == "service"
 
 
 def test_a_research_ledger_keeps_kind_author_source_and_links():

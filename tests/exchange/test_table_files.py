@@ -12,7 +12,8 @@ import openpyxl
 import pytest
 
 from s3rm import bundle
-from s3rm.admin.exchange.importing import columns, limits
+from s3rm.admin.exchange.importing import columns, delimited, limits
+from s3rm.admin.exchange.importing.entries import Options, Reading
 from support.exchange import SAMPLES, Read, saved
 
 CLEAN = (SAMPLES / "lessons.csv").read_text()
@@ -137,9 +138,24 @@ def test_date_spellings(tmp_path, written, stored):
 
 
 @pytest.mark.parametrize(
-    "written", ["2024-02-30", "March 2024", "2024", "soon", "4 May 2024 1 CST"]
+    ("written", "day"),
+    [
+        ("2024", "2024-01-01"),
+        ("2024-03", "2024-03-01"),
+        ("3/2024", "2024-03-01"),
+        ("March 2024", "2024-03-01"),
+        ("2024년 3월", "2024-03-01"),
+    ],
 )
-def test_a_partial_or_impossible_date_refuses_its_row(tmp_path, written):
+def test_a_partial_date_is_its_first_day_and_stays_as_text(tmp_path, written, day):
+    result = read(tmp_path, f"title,lesson,date\nA,x,{written}\n")
+    assert result.lesson["created_at"][:10] == day
+    assert result.lesson["evidence"] == f"date: {written}"
+    assert day in result.notices[0]
+
+
+@pytest.mark.parametrize("written", ["2024-02-30", "2024-13", "soon", "4 May 2024 1 CST"])
+def test_an_impossible_date_refuses_its_row(tmp_path, written):
     result = read(tmp_path, f"lesson,date\nx,{written}\ny,N/A\n")
     assert re.search(f"row 2: '{written}' is not a whole date", result.refusal)
     assert [lesson["title"] for lesson in result.lessons] == ["y"]
@@ -220,6 +236,54 @@ def test_map_joins_columns_and_ignore_leaves_them_out(tmp_path):
     mapped = {"title": ["topic"], "reusable_lesson": ["Do", "Avoid"]}
     lesson = read(tmp_path, content, mapped=mapped, ignored=["email"]).lesson
     assert (lesson["reusable_lesson"], lesson["evidence"]) == ("Pin it\n\nSwap", "No: 7")
+
+
+def test_ids_stay_those_of_release_1_although_more_is_understood(tmp_path):
+    header = "Name,Lesson,Tags,Created time,Creator,Findings"
+    row = 'Swap,\x1b[1;31mOOM\x1b[0m again,"#mm, Kernel,kernel",2024-04-04,Kim,Slow'
+    lesson = read(tmp_path, f"{header}\n{row}\n").lesson
+    assert lesson.pop("id")["seed"].startswith("cbab01f282f4f65d")
+    assert lesson == {
+        "title": "Swap",
+        "reusable_lesson": "OOM again",
+        "observation": "Slow",
+        "confidence": "low",
+        "author": "Kim",
+        "created_at": "2024-04-04T00:00:00Z",
+        "topics": ["mm", "Kernel"],
+    }
+
+
+@pytest.mark.parametrize("written", ["last spring", "01/02/2024"])
+def test_a_date_column_that_release_1_kept_as_text_refuses_nothing(tmp_path, written):
+    result = read(tmp_path, f"title,lesson,Created time\nA,x,{written}\n")
+    assert result.lesson["evidence"] == f"Created time: {written}"
+    assert "kept as text" in result.notices[0]
+
+
+def test_tags_that_do_not_fit_stay_as_text(tmp_path):
+    tags = ", ".join(["x" * 61, *(f"tag{number}" for number in range(13))])
+    result = read(tmp_path, table([["title", "lesson", "tags"], ["A", "x", tags]]))
+    assert (len(result.lesson["topics"]), result.lesson["evidence"]) == (12, f"tags: {tags}")
+    assert result.notices == ["Only 12 of its 14 tags became topics."]
+
+
+@pytest.mark.parametrize("name", ["a.xlsx", "a.csv"])
+def test_a_banner_is_no_header_and_takes_no_map(tmp_path, name):
+    grid = [["Lessons learned", "", ""], ["", "", ""], ["No", "Story", "Advice"]]
+    grid += [["1", "It hung", "Pin it"], ["2", "It swapped", "Cap it"]]
+    path = tmp_path / name
+    path = workbook(path, log=grid) if name == "a.xlsx" else saved(path, table(grid))
+    assert re.search("--map reusable_lesson=COLUMN.*'Advice'", Read(path).refusal)
+    mapped = Read(path, mapped={"reusable_lesson": ["advice"]})
+    assert [lesson["reusable_lesson"] for lesson in mapped.lessons] == ["Pin it", "Cap it"]
+
+
+def test_a_name_is_met_only_in_the_header(tmp_path):
+    path = saved(tmp_path / "a.csv", "title,lesson\nCause,Pin it\n")
+    reading = Reading(Options(mapped={"context": ["Cause"]}, ignored=["title"]), print)
+    assert len(list(delimited.read(path, reading))) == 1
+    assert reading.columns_met == {"title"}
 
 
 def test_a_row_number_is_no_id_unless_it_is_mapped(tmp_path):

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from s3rm.admin.exchange.importing.entries import Reading
@@ -14,8 +14,8 @@ OTHERS_GO_TO = "evidence"
 LONGEST_NAME = 200
 _COMPARED_CHARACTERS = 500
 
-# Beside the field's own name, best first. The documentation's table is tested against this.
-NAMES = {
+# Beside the field's own name, best first. IDs rest on these, so a new name goes in the next table.
+_FIRST_NAMES = {
     "title": "제목, 메모 제목, subject, name",
     "reusable_lesson": "다음에 기억할 것, lesson, lessons, lesson learned, lessons learned, "
     "what to remember, takeaway, 교훈, 배운 점",
@@ -35,9 +35,32 @@ NAMES = {
     "citation": "출처, source, sources, reference, references, 참고 문헌",
     "url": "link, source url, 링크",
 }
+_LATER_NAMES = {
+    "reusable_lesson": "lessons learnt, takeaways, key takeaways, learnings, what I learned, "
+    "what we learned, recommendation, recommendations, decision, decision outcome, 배운 것, "
+    "새로 배운 것, 오늘 배운 것, 결정, 결정 사항",
+    "question": "research question, 궁금한 점, 연구 질문",
+    "attempt": "methods, procedure, what I tried, 실험 방법",
+    "context": "context and problem statement, environment, experimental setup, 환경, 실험 환경",
+    "observation": "findings, event, 실험 결과",
+    "interpretation": "causes, root causes, root cause analysis, 원인 분석, 근본 원인",
+    "author": "creator, written by, submitted by, reported by, raised by, deciders, "
+    "decision makers, 생성자, 만든 사람, 글쓴이, 결정자",
+    "created_at": "created time, created on, created date, creation date, date published, "
+    "publish date, pub date, decision date, incident date, date raised, raised, 생성 일시, "
+    "생성일, 일시, 일자, 발생일, 발생 일시, 실험일",
+    "updated_at": "last edited time, last edited, last updated, date updated, date modified, "
+    "last modified at, lastmod, 최종 편집 일시, 최종 수정일",
+    "topics": "tags, tag, keywords, categories, 태그, 키워드, 카테고리",
+}
+# The documentation's table is tested against this.
+NAMES = {
+    field: ", ".join(names[field] for names in (_FIRST_NAMES, _LATER_NAMES) if field in names)
+    for field in _FIRST_NAMES | _LATER_NAMES
+}
 # What an export holds beyond those. They go by their own names alone.
 STORED = ("citations", "verifications", "relations", "record_origin", "reviewer", "review_state")
-DERIVED = ("content_digest", "revision_id", "page_url", "trust", "revision_basis")
+DERIVED = ("content_digest", "revision_id", "page_url", "trust", "revision_basis", "note_file")
 FIELDS = (*NAMES, *STORED)
 
 
@@ -51,22 +74,40 @@ def _key(name: str) -> str:
     return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", name).casefold()) or name.strip()
 
 
-_RANKED = {
-    name_key(name): (field, rank)
-    for field in FIELDS
-    for rank, name in enumerate([field, *filter(None, NAMES.get(field, "").split(", "))])
-}
+_Ranks = dict[str, tuple[str, int]]
+
+
+def _ranked(fields: Sequence[str], names: dict[str, str]) -> _Ranks:
+    return {
+        name_key(name): (field, rank)
+        for field in fields
+        for rank, name in enumerate([field, *filter(None, names.get(field, "").split(", "))])
+    }
+
+
+_FIRST = _ranked([*_FIRST_NAMES, *STORED], _FIRST_NAMES)
+_ALL = _ranked(FIELDS, NAMES)
 
 
 def field_named(name: str) -> tuple[str, int] | None:
     """The field and how well the name fits it. "Title (제목)" fits by either part."""
+    return _fit(name, _ALL)
+
+
+def field_of(name: str) -> str:
+    """The field that is named like this, if any."""
+    fit = field_named(name)
+    return fit[0] if fit else ""
+
+
+def _fit(name: str, ranks: _Ranks) -> tuple[str, int] | None:
     if len(name) > LONGEST_NAME:
         return None
-    if whole := _RANKED.get(name_key(name)):
+    if whole := ranks.get(name_key(name)):
         return whole
     parts = re.fullmatch(r"([^(\[/\n]+)[(\[/\n]([^)\]]*)[)\]]?\W*", name.strip())
-    first = parts and _RANKED.get(name_key(parts[1]))
-    return (first[0], first[1] + len(_RANKED)) if first else None
+    first = parts and ranks.get(name_key(parts[1]))
+    return (first[0], first[1] + len(ranks)) if first else None
 
 
 @dataclass(frozen=True)
@@ -76,6 +117,8 @@ class Columns:
     others: list[int]
     # Whether these are the columns of this program's own export.
     exported: bool
+    # The same columns by the first names alone, if that makes a difference.
+    former: "Columns | None" = None
 
     @classmethod
     def of(cls, names: Sequence[str], reading: Reading) -> "Columns":
@@ -93,17 +136,20 @@ class Columns:
         taken = {index for indexes in fields.values() for index in indexes}
         taken.update(named(options.ignored))
         taken.update(index for index, name in enumerate(names) if exported and name in DERIVED)
-        # Elsewhere it stays text, on which the IDs of earlier imports rest.
-        if exported and "topics" in names and names.index("topics") not in taken:
-            fields["topics"] = [names.index("topics")]
-            taken.update(fields["topics"])
-        fitting = [(fit, index) for index, name in enumerate(names) if (fit := field_named(name))]
-        for (field, _), index in sorted(fitting):
-            if field not in fields and index not in taken:
-                fields[field] = [index]
-                taken.add(index)
         others = [index for index in range(len(names)) if index not in taken]
-        return cls(names, fields, others, exported)
+        former = cls(names, fields, others, exported)._filled(_FIRST)
+        present = former._filled(_ALL)
+        return former if present == former else replace(present, former=former)
+
+    def _filled(self, ranks: _Ranks) -> "Columns":
+        """Gives each open field the other column that fits it best. Topics take all that fit."""
+        fields = dict(self.fields)
+        fitting = [(fit, index) for index in self.others if (fit := _fit(self.names[index], ranks))]
+        for (field, _), index in sorted(fitting):
+            if field not in (self.fields if field == "topics" else fields):
+                fields[field] = [*fields.get(field, ()), index]
+        taken = {index for indexes in fields.values() for index in indexes}
+        return replace(self, fields=fields, others=[i for i in self.others if i not in taken])
 
     def describe(self) -> str:
         lines = [

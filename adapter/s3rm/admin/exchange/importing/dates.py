@@ -19,6 +19,10 @@ _YEAR_FIRST = re.compile(r"(?:\D|\d\d?:[\d:]++)*+(?:19|20)\d\d")
 _KOREAN = re.compile(r"(\d{2,4}) ?년 ?(\d\d?) ?월 ?(\d\d?) ?일(.*)")
 _KOREAN_CLOCK = re.compile(r"(\d+) ?시(?: ?(\d+) ?분)?(?: ?(\d+) ?초)?")
 _KOREAN_WEEKDAY = re.compile(r"\([월화수목금토일]\)|\(?[월화수목금토일]요일\)?")
+_PARTIAL = re.compile(
+    r"(?:(?P<before>[A-Za-z]{3,9}|\d\d?)[ ,./-]+)?(?P<year>(?:19|20)\d\d) ?년?"
+    r"(?:[ ./-]*(?<!\d)(?P<after>[A-Za-z]{3,9}|\d\d?) ?월?)?\.?"
+)
 _SPREADSHEET_DAY_ZERO = datetime(1899, 12, 30)  # noqa: DTZ001 - a spreadsheet has no zone
 _ZONES = {"UTC": 0, "GMT": 0, "Z": 0, "KST": 9 * 3600, "JST": 9 * 3600}
 _DEFAULTS = datetime(1, 1, 1), datetime(3, 3, 3)  # noqa: DTZ001 - read() adds the zone
@@ -65,7 +69,15 @@ class Dates:
         return self._in_files_order(text, {"mdy": month_first, "dmy": day_first})
 
     def _in_files_order(self, text: str, readings: dict[str, datetime]) -> datetime:
-        days = {order: day for order, day in readings.items() if order in self._orders}
+        days = readings
+        if self._options.date_order or len(set(readings.values())) > 1:
+            orders, misfit = self._orders
+            if misfit:
+                raise FileError(
+                    f"The date {quoted(misfit)} has day and month in another order than those "
+                    "before it. Correct it, or say which is right with --date-order."
+                )
+            days = {order: day for order, day in readings.items() if order in orders}
         if not days:
             raise ValueError(text)
         if len(set(days.values())) > 1:
@@ -76,25 +88,34 @@ class Dates:
         return next(iter(days.values()))
 
     @cached_property
-    def _orders(self) -> set[str]:
-        """The orders that fit every date of the file."""
+    def _orders(self) -> tuple[set[str], str]:
+        """The orders that fit every date of the file, or the date that leaves none."""
         if self._options.date_order:
-            return {self._options.date_order}
+            return {self._options.date_order}, ""
         orders = set(ORDERS)
         for text in self._survey():
             match = _NUMERIC.fullmatch(_tidy(text))
             if match and len(match[1]) <= 2 and (fitting := _readings(match)):
                 orders &= fitting.keys()
                 if not orders:
-                    raise FileError(
-                        f"The date {quoted(text)} has day and month in another order than those "
-                        "before it. Correct it, or say which is right with --date-order."
-                    )
-        return orders
+                    return orders, text
+        return orders, ""
+
+
+def first_day(text: str) -> str:
+    """The day on which a bare year or month starts. Empty for any other text."""
+    match = _PARTIAL.fullmatch(_tidy(text))
+    if not match or (match["before"] and match["after"]):
+        return ""
+    written = match["before"] or match["after"] or "1"
+    month = int(written) if written.isdigit() else parser.parserinfo().month(written)
+    return f"{match['year']}-{month:02}-01" if month and month <= 12 else ""
 
 
 def _tidy(text: str) -> str:
     plain = _KOREAN_WEEKDAY.sub(" ", unicodedata.normalize("NFKC", text[: 10 * _LONGEST]))
+    # Notion writes "@March 4, 2024 → March 6, 2024".
+    plain = plain.partition("→")[0].replace("@", " ")
     return " ".join(re.sub("[\u2010-\u2015\u2212]", "-", plain).lstrip("'").split())
 
 

@@ -1,7 +1,7 @@
 """CSV and its relatives."""
 
 import csv
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import islice
@@ -15,24 +15,39 @@ from s3rm.admin.exchange.importing.limits import FileError
 _SEPARATORS = ",;\t|"
 
 
-def read(path: Path, reading: Reading) -> Entries:
-    csv.field_size_limit(limits.RECORD_CHARACTERS)
-    text = reading.text_file(path)
+def read(path: Path, reading: Reading, rows_left_out: Container[int] = ()) -> Entries:
     # The header decides. Going by the rows' shape, a title such as "Lessons, 2026" misleads.
-    stated = reading.options.separator
-    candidates = [_Table(text, separator) for separator in stated or _SEPARATORS]
+    candidates = _candidates(path, reading)
     headed = [(each, h) for each in candidates if (h := tables.find_header(each.top(), reading))]
+    headed = [(each, header) for each, header in headed if not each.has_banner_as(header)]
     if not headed:
         raise tables.no_header(cells for each in candidates for _, cells in islice(each.top(), 5))
     table, header = max(headed, key=lambda pair: pair[1].merit)
-    if len(header.columns.names) == 1 and not stated:
+    if len(header.columns.names) == 1 and not reading.options.separator:
         # With one column, a comma is part of the text.
         table = replace(table, separator="\t")
     table = table.with_working_quotes()
     if not table.quoting:
         reading.say(f"{path}: its quotes do not pair up, so they are read as plain text.")
     tables.announce(f"{path}, separator {table.separator!r}", header, reading)
-    return rows.entries(lambda: tables.rows_under(header, table.grid(), str(path)), reading.options)
+
+    def wanted_rows() -> rows.Rows:
+        grid = (row for row in table.grid() if row[0] not in rows_left_out)
+        return tables.rows_under(header, grid, str(path))
+
+    return rows.entries(wanted_rows, reading.options)
+
+
+def plain_grid(path: Path, reading: Reading) -> tables.Grid:
+    """The rows of a table that starts with its header."""
+    candidates = _candidates(path, reading)
+    return max(candidates, key=lambda each: len(next(each.top(), (1, ()))[1])).top()
+
+
+def _candidates(path: Path, reading: Reading) -> list["_Table"]:
+    csv.field_size_limit(limits.RECORD_CHARACTERS)
+    text = reading.text_file(path)
+    return [_Table(text, separator) for separator in reading.options.separator or _SEPARATORS]
 
 
 @dataclass(frozen=True)
@@ -48,6 +63,11 @@ class _Table:
 
     def grid(self) -> tables.Grid:
         return enumerate(self._cells(strict=False), 1)
+
+    def has_banner_as(self, header: tables.Header) -> bool:
+        """Whether the header is a title with empty cells after it, under the wrong separator."""
+        _, cells = next(islice(self.top(), header.row - 1, None))
+        return len(cells) == 1 and cells[0].endswith(tuple(_SEPARATORS))
 
     def with_working_quotes(self) -> "_Table":
         """Checks that quotes pair up: an open one would swallow the rows after it."""

@@ -39,6 +39,8 @@ class Reading:
     columns_met: set[str] = field(default_factory=set)
     # Of each file that is not UTF-8, so that a wrong guess is seen.
     encodings: dict[Path, str] = field(default_factory=dict)
+    # Every file of the run.
+    paths: set[Path] = field(default_factory=set)
 
     def text_file(self, path: Path) -> TextFile:
         text = TextFile.open(path, self.options.encoding)

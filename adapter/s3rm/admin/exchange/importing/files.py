@@ -1,13 +1,16 @@
 """Finds the files to import, and the reader for each."""
 
 import os
+import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
+from string import digits
 
-from s3rm.admin.exchange.importing import formats, json_values, limits
-from s3rm.admin.exchange.importing.entries import Entries, Reading
+from s3rm.admin.exchange.importing import formats, json_values, limits, privacy
+from s3rm.admin.exchange.importing.columns import name_key
+from s3rm.admin.exchange.importing.entries import Entries, Reading, Skipped
 from s3rm.admin.exchange.importing.formats import Format
 from s3rm.admin.exchange.importing.limits import FileError
 from s3rm.lesson_schema import Json
@@ -17,6 +20,13 @@ FORMATS = tuple(dict.fromkeys(each.name for each in formats.TABLE))
 _IN_FOLDERS = {suffix: each.name for each in formats.TABLE for suffix in each.suffixes}
 _WHEN_NAMED = {suffix: each.name for each in formats.TABLE for suffix in each.suffixes_when_named}
 _LEDGER_IN_PROJECT = Path("data", "events")
+_TEMPLATES = {"template", "templates", "템플릿"}
+# "0000-adr-template", but not "C++ template".
+_TEMPLATE_FILE = re.compile(
+    r"(?:.*(?:\d|adr|rfc|til|note|mortem|incident|report|meeting|daily|project|troubleshooting"
+    r"|experiment|노트|회의록|보고서))?[ _.-]*(?:template|템플릿)",
+    re.IGNORECASE,
+)
 
 # What to call it in a message, and how to read it. A FileError takes back all of its entries.
 Batch = tuple[str, Callable[[], Entries]]
@@ -26,6 +36,11 @@ def batches(paths: Sequence[Path], reading: Reading) -> Iterator[Batch]:
     together: dict[tuple[str, Format], list[Path]] = defaultdict(list)
     for root in paths:
         for path in _files(root, reading):
+            # A file that is named is wanted, wherever it lies.
+            if path != root and (skipped := _set_aside(path, root, reading)):
+                yield str(path), partial(iter, [skipped])
+                continue
+            reading.paths.add(path)
             try:
                 found = _format(path, reading)
             except (FileError, OSError) as error:
@@ -33,6 +48,18 @@ def batches(paths: Sequence[Path], reading: Reading) -> Iterator[Batch]:
             together[found.batch_name.format(file=path, root=root), found].append(path)
     for (name, found), files in together.items():
         yield name, partial(found.read, files, reading)
+
+
+def _set_aside(path: Path, root: Path, reading: Reading) -> Skipped | None:
+    """Whether the file's name, or a folder that holds it, says that it is no finished note."""
+    folders = [name_key(name).lstrip(digits) for name in path.relative_to(root).parts[:-1]]
+    is_note = _IN_FOLDERS.get(path.suffix.lower()) == "markdown"
+    if is_note and (_TEMPLATE_FILE.fullmatch(path.stem) or not _TEMPLATES.isdisjoint(folders)):
+        return Skipped(str(path), "It seems to be a template. Name the file to import it.")
+    private = [name for name in folders if name.removesuffix("s") in privacy.WORDS]
+    if private and not reading.options.include_private:
+        return privacy.skipped(str(path), f"It is in a folder named {private[0]}.")
+    return None
 
 
 def _failed(error: Exception, *_: object) -> Entries:
@@ -46,8 +73,7 @@ def _format(path: Path, reading: Reading) -> Format:
         raise FileError("It is a history ledger. Import an export made with --format jsonl.")
     if reading.options.restore:
         return formats.RESTORE
-    named = (each for each in formats.TABLE if each.name == name)
-    return next(each for each in named if not each.recognises or each.recognises(first))
+    return next(each for each in formats.TABLE if each.name == name and each.fits(path, first))
 
 
 def _first_record(path: Path, reading: Reading) -> Json:
@@ -67,6 +93,11 @@ def _format_name(path: Path, reading: Reading) -> str:
     if start == b"\xd0\xcf\x11\xe0":
         raise FileError("It is an old or encrypted Office file. Save it as plain xlsx or CSV.")
     kind = reading.options.format or (_IN_FOLDERS | _WHEN_NAMED).get(path.suffix.lower())
+    if kind is None and path.suffix.lower() in formats.UNSUPPORTED and not reading.options.restore:
+        raise FileError(
+            f"{path.suffix} files are not supported. An import reads "
+            f"{', '.join(_IN_FOLDERS | _WHEN_NAMED)}, and folders of them."
+        )
     if start == b"PK\x03\x04":
         kind = "xlsx"
     if reading.options.restore and kind not in ("jsonl", None):

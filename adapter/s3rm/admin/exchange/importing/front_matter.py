@@ -4,6 +4,7 @@ import re
 import tomllib
 from contextlib import suppress
 from datetime import date
+from itertools import islice
 from typing import Any
 
 import yaml
@@ -18,7 +19,10 @@ from s3rm.lesson_schema import Json
 _DEEP_KEY = re.compile(
     rf"^(?:[^.=#\n]*+\.){{{limits.NESTING}}}[^=\n]*+(?:=|(?<=\])$)", re.MULTILINE
 )
-_PAIR = re.compile(r"([\w -]+):(.*)")
+_KEY = re.compile(r"""^(?!-\s)["']?([\w-][\w ./-]{0,99})["']?:(?=\s|$)""", re.MULTILINE)
+_NOT_YAML = re.compile(r"^(?![ \t#]|-\s|-?$|[\]}])[^:\n]*+$", re.MULTILINE)
+_HEADING = re.compile(r"^#{1,6} +\S", re.MULTILINE)
+_ITEM = re.compile(r"^[ \t]*- +", re.MULTILINE)
 # Leaves every value as text: a title "no" or "1.10" is no Boolean and no number.
 _LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 
@@ -43,17 +47,32 @@ class _Yaml(BaseHandler):
     FM_BOUNDARY = re.compile(r"\A---[ \t]*$|(?<=\n)(?:---|\.\.\.)[ \t]*$", re.MULTILINE)
 
     def load(self, fm: str) -> Any:
-        try:
-            _check_shape(fm)
-            return yaml.load(fm, _LOADER)
-        except yaml.YAMLError as error:
-            # "title: fork: slow" is not YAML, and people write it.
-            pairs = [_PAIR.fullmatch(line) for line in fm.splitlines() if line.strip()]
-            if all(pairs):
-                return {pair[1].strip(): pair[2].strip() for pair in pairs if pair}
-            mark = getattr(error, "problem_mark", None)
-            where = f" in line {mark.line + 1}" if mark else ""
-            raise RowError(f"Its front matter is not valid YAML{where}.") from None
+        keys = list(islice(_KEY.finditer(fm), limits.COLUMNS + 1))
+        # YAML would take a heading between two rules for a comment.
+        is_spaced = not fm.split("\n", 2)[1].strip()
+        if _HEADING.search(fm) and (is_spaced or not any(key[1][0].islower() for key in keys)):
+            return fm
+        with suppress(yaml.YAMLError):
+            return _loaded(fm)
+        # "title: fork: slow" is not YAML, and people write it.
+        start = fm[: keys[0].start()] if keys else ""
+        if not keys or _NOT_YAML.search(fm) or re.search(r"^[ \t]*[^\s#]", start, re.MULTILINE):
+            return fm
+        ends = [*(key.start() for key in keys[1:]), len(fm)]
+        return {key[1]: _value(fm[key.end() : end]) for key, end in zip(keys, ends, strict=True)}
+
+
+def _loaded(source: str) -> Any:
+    _check_shape(source)
+    return yaml.load(source, _LOADER)
+
+
+def _value(source: str) -> Any:
+    """One key's value: what YAML makes of it, or else the text or the items as written."""
+    with suppress(yaml.YAMLError):
+        return _loaded(f"key:{source}")["key"]
+    first, *items = _ITEM.split(re.sub(r"\n#.*", "", source))
+    return [item.strip() for item in (first, *items) if item.strip()] if items else first.strip()
 
 
 def split(text: str) -> tuple[Json, str]:
@@ -67,9 +86,11 @@ def split(text: str) -> tuple[Json, str]:
 
 
 def _check_shape(source: str) -> None:
-    depth = 0
+    depth, anchors = 0, set()
     for event in yaml.parse(source, _LOADER):
-        if isinstance(event, yaml.AliasEvent) and "&" in source:
+        if not isinstance(event, yaml.AliasEvent):
+            anchors.add(getattr(event, "anchor", None))
+        elif event.anchor in anchors:
             raise RowError("Its front matter uses a YAML alias. Write the value out.")
         if isinstance(event, yaml.CollectionStartEvent):
             depth += 1

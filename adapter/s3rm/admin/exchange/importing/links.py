@@ -8,18 +8,35 @@ from s3rm.lesson_schema import FIELDS, RELATION, Json
 
 RELATIONS: list[str] = RELATION["relation"]["enum"]
 
-_MEANINGS = {
-    name_key(label): relation
-    for relation, labels in {
-        "supports": "confirms",
-        "contradicts": "refutes conflicts_with",
-        "refines": "extends",
-        "depends_on": "requires uses builds_on based_on derived_from",
-        "supersedes": "replaces",
-        "analogous_to": "similar_to relates_to related_to see_also",
-    }.items()
-    for label in (relation, *labels.split())
+# Beside the relation's own name. The documentation's table is tested against these.
+LABELS = {
+    "supports": "confirms",
+    "contradicts": "refutes, conflicts with",
+    "refines": "extends, amends, clarifies",
+    "depends_on": "requires, uses, builds on, based on, derived from",
+    "supersedes": "replaces, obsoletes, 대체함",
+    "analogous_to": "similar to, relates to, related to, related, related notes, see also, "
+    "관련 노트, 관련 문서",
 }
+# Said by the note at which the relation ends.
+PASSIVE_LABELS = {
+    "supports": "supported by",
+    "contradicts": "contradicted by",
+    "refines": "refined by, extended by, amended by",
+    "supersedes": "superseded by, superceded by, replaced by, obsoleted by, 대체됨",
+}
+
+
+def _by_label(table: dict[str, str]) -> dict[str, str]:
+    return {name_key(label): name for name, labels in table.items() for label in labels.split(", ")}
+
+
+_MEANINGS = {name_key(name): name for name in RELATIONS} | _by_label(LABELS)
+_PASSIVE_MEANINGS = _by_label(PASSIVE_LABELS)
+
+
+def passive_meaning(label: str, options: Options) -> str | None:
+    return None if meaning(label, options) else _PASSIVE_MEANINGS.get(name_key(label))
 
 
 def meaning(label: str, options: Options) -> str | None:

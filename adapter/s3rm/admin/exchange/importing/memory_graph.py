@@ -17,6 +17,10 @@ def recognises(values: Json) -> bool:
     return "type" in values and ("entityType" in values or "relationType" in values)
 
 
+def recognises_untyped(values: Json) -> bool:
+    return values.keys() in ({"name", "entityType", "observations"}, {"from", "to", "relationType"})
+
+
 def read(text: TextFile, reading: Reading) -> Entries:
     reading.say(f"{text.path}: a memory server's graph.")
     names: set[str] = set()

@@ -3,15 +3,16 @@
 import re
 import textwrap
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from typing import Any
 
 from s3rm.admin.exchange.formulas import unguarded
-from s3rm.admin.exchange.importing import json_values
+from s3rm.admin.exchange.importing import json_values, privacy, topics
 from s3rm.admin.exchange.importing.columns import LESSON, OTHERS_GO_TO, Columns
-from s3rm.admin.exchange.importing.dates import Dates
-from s3rm.admin.exchange.importing.entries import Entries, Entry, Options, Refused, made_id
-from s3rm.admin.exchange.importing.limits import RowError, quoted
+from s3rm.admin.exchange.importing.dates import Dates, first_day
+from s3rm.admin.exchange.importing.entries import Entries, Entry, Options, Refused, Skipped, made_id
+from s3rm.admin.exchange.importing.limits import FileError, RowError, quoted
 from s3rm.admin.exchange.importing.text import (
     as_text,
     folded,
@@ -33,7 +34,7 @@ _CONFIDENCE = {
     }.items()
     for word in words.split()
 }
-_TIMES = ("created_at", "updated_at")
+TIMES = ("created_at", "updated_at")
 _WEB_ADDRESS = re.compile(r"https?://\S+", re.IGNORECASE)
 _MADE_TITLE_LENGTH = 80
 
@@ -68,18 +69,39 @@ def entries(rows: Callable[[], Rows], options: Options) -> Entries:
 
 
 def dates_in(rows: Rows) -> Iterator[str]:
-    return (row.short(time) for row in rows if isinstance(row, Row) for time in _TIMES)
+    return (row.short(time) for row in rows if isinstance(row, Row) for time in TIMES)
 
 
 def table_row(place: str, columns: Columns, cells: Sequence[str]) -> Row:
     return Row(place, columns, [unguarded(cell) for cell in cells] if columns.exported else cells)
 
 
-def entry(row: Row, options: Options, dates: Dates) -> Entry | Refused:
+def entry(row: Row, options: Options, dates: Dates) -> Entry | Refused | Skipped:
+    if skipped := privacy.withheld(
+        row.place, zip(row.columns.names, row.cells, strict=True), options
+    ):
+        return skipped
     try:
-        return _Builder(row, options, dates).entry()
+        made = _Builder(row, options, dates).entry()
     except RowError as error:
         return Refused(row.place, str(error))
+    if (former := _as_first_read(row)) != row:
+        with suppress(RowError):
+            made.lesson["id"] = _Builder(former, options, dates).entry().lesson["id"]
+    return made
+
+
+def _as_first_read(row: Row) -> Row:
+    """The row as release 1 understood it, from which its ID comes for ever."""
+    return replace(
+        row, columns=row.columns.former or row.columns, cells=_without_escapes(row.cells)
+    )
+
+
+def _without_escapes(value: Any) -> Any:
+    if isinstance(value, list):
+        return [_without_escapes(item) for item in value]
+    return value.replace("\x1b", "") if isinstance(value, str) else value
 
 
 class _Builder:
@@ -88,9 +110,10 @@ class _Builder:
         self._options = options
         self._dates = dates
         self._others = list(row.columns.others)
+        self._notices: list[str] = []
 
     def entry(self) -> Entry:
-        row, notices = self._row, []
+        row, notices = self._row, self._notices
         lesson: Json = {field: self._prose(row.text(field)) for field in CORE_FIELDS}
         if not unless_placeholder(lesson[LESSON]):
             raise RowError(f"It has nothing for {LESSON}. Fill that in, or see --map.")
@@ -106,7 +129,7 @@ class _Builder:
             "review_state": row.text("review_state"),
             # An invented example must not come to pass for a finding.
             "record_origin": "synthetic" if row.short("record_origin") == "synthetic" else "",
-            **{time: self._dates.read(row.short(time)) for time in _TIMES if row.short(time)},
+            **{time: self._time(time) for time in TIMES if row.short(time)},
             "citations": self._citations(),
             "verifications": self._objects("verifications"),
             "relations": self._objects("relations"),
@@ -125,6 +148,21 @@ class _Builder:
 
     def _keep_as_text(self, field: str) -> None:
         self._others += self._row.columns.fields[field]
+
+    def _time(self, field: str) -> str:
+        text, columns = self._row.short(field), self._row.columns
+        if day := first_day(text):
+            self._notices.append(f"{quoted(text)} is not a whole date, so {day} stands in.")
+            self._keep_as_text(field)
+        try:
+            return self._dates.read(day or text)
+        except (RowError, FileError) as error:
+            if not columns.former or field in columns.former.fields:
+                raise
+            # A file that release 1 took is still taken.
+            self._notices.append(f"A date was kept as text. {error}")
+            self._keep_as_text(field)
+            return ""
 
     def _confidence(self) -> str:
         text = self._row.short("confidence") or "low"
@@ -148,11 +186,12 @@ class _Builder:
         return ""
 
     def _topics(self) -> list[str]:
-        value = next(iter(self._row.raw("topics")), None)
-        if isinstance(value, str) and value.lstrip().startswith("["):
-            value = json_values.parse(value)
-        topics = value if isinstance(value, list) else as_text(value).split(",")
-        return list(filter(None, map(as_text, topics)))
+        found = topics.named_in(self._row.raw("topics"))
+        fitting = topics.fitting(found)
+        if len(fitting) < len(found):
+            self._notices.append(f"Only {len(fitting)} of its {len(found)} tags became topics.")
+            self._keep_as_text("topics")
+        return fitting
 
     def _citations(self) -> list[Json]:
         citation = unless_placeholder(self._row.text("citation"))

@@ -1,7 +1,7 @@
 """Finds the header of a table, and the rows under it."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 
 from s3rm.admin.exchange.importing import limits
@@ -22,27 +22,37 @@ _CLOSING_FENCE = "```"
 class Header:
     row: int
     columns: Columns
+    # How many of its columns the options name.
+    asked_for: int = 0
 
     @property
-    def merit(self) -> tuple[int, int]:
-        return len(self.columns.fields), len(self.columns.names)
+    def merit(self) -> tuple[int, int, int]:
+        return self.asked_for, len(self.columns.fields), len(self.columns.names)
 
 
 def find_header(grid: Grid, reading: Reading) -> Header | None:
     """The row that names the most fields, so that a title above it is passed over."""
-    best, widest_above = None, 0
+    headers: list[Header] = []
+    widths: list[int] = []
     for number, cells in islice(grid, limits.ROWS_ABOVE_HEADER):
         names = [one_line(as_text(cell))[:LONGEST_NAME] for cell in _trimmed(cells)]
         if len(names) > limits.COLUMNS:
             raise FileError(f"Row {number} has more than the limit of {limits.COLUMNS} columns.")
-        columns = Columns.of(names, reading)
+        # A name counts as met only in the row that is chosen.
+        trial = replace(reading, columns_met=set())
+        columns = Columns.of(names, trial)
         width = sum(map(bool, names))
         # One fitting name, under a row that is as wide, is a cell that happens to say "Lesson".
-        plausible = LESSON in columns.fields and (len(columns.fields) > 1 or width > widest_above)
-        if plausible and (not best or len(columns.fields) > best.merit[0]):
-            best = Header(number, columns)
-        widest_above = max(widest_above, width)
-    return best
+        if LESSON in columns.fields and (len(columns.fields) > 1 or width > max(widths, default=0)):
+            headers.append(Header(number, columns, len(trial.columns_met)))
+        widths.append(width)
+    plausible = [each for each in headers if not _is_banner(*widths[each.row - 1 :])]
+    return max(plausible, key=lambda each: each.merit[:2], default=None)
+
+
+def _is_banner(width: int, *below: int) -> bool:
+    """Whether a row is a lone "Lessons learned" above a wider table."""
+    return width == 1 and sum(each > 1 for each in below) > max(1, below.count(1))
 
 
 def no_header(rows: Iterable[Sequence[str]]) -> FileError:
@@ -56,9 +66,9 @@ def no_header(rows: Iterable[Sequence[str]]) -> FileError:
 
 
 def announce(where: str, header: Header, reading: Reading) -> None:
-    columns = header.columns
+    columns = Columns.of(header.columns.names, reading)
     keys = [name_key(name) for name in columns.names]
-    for index, *_ in columns.fields.values():
+    for index, *_ in (columns.former or columns).fields.values():
         if keys.count(keys[index]) > 1:
             raise FileError(f"Two columns are named {quoted(columns.names[index])}. Rename one.")
     reading.say(f"{where}, header in row {header.row}:\n{columns.describe()}")

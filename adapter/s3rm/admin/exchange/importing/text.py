@@ -15,6 +15,10 @@ _INLINE = {"a", "b", "i", "u", "em", "strong", "span", "font", "code", "sub", "s
 _INLINE |= {"td", "th", "thead", "tbody", "hr", "small", "big"}
 # For each of these, Python's parser would search to the end of the text.
 _NEVER_CLOSED = re.compile(r"<(?!(?:[^<>]*+<){0,20}+[^<>]*+>)")
+# A terminal's colours, cursor movements, titles and character sets.
+_TERMINAL_CODES = re.compile(
+    r"\x1b(?:\[[0-?]*+[ -/]*+[@-~]|\][^\x07\x1b\n]*+(?:\x07|\x1b\\)|\([A-Z0-9])"
+)
 
 
 def as_text(value: Any, separator: str = "\n") -> str:
@@ -26,7 +30,7 @@ def as_text(value: Any, separator: str = "\n") -> str:
     if not isinstance(value, str):
         value = json.dumps(value, ensure_ascii=False, sort_keys=True, default=str)
     # A text that had its line ends converted twice has CR CR LF.
-    return normalised(value.replace("\r\r\n", "\n"))
+    return normalised(_TERMINAL_CODES.sub("", value).replace("\r\r\n", "\n"))
 
 
 def folded(text: str) -> str:

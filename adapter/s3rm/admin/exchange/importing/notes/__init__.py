@@ -1,0 +1,1 @@
+"""The parts of a Markdown note, and what each says about its Lesson."""
