@@ -75,6 +75,12 @@ def test_a_pack_that_relaxes_or_misspells_is_refused(lab, tmp_path, rule, cause)
         Wiki.admin(lab).act("edit", title="MediaWiki:S3rm-pack-ours.json", text=text)
 
 
+@pytest.mark.parametrize("text", ['{\n"required": ["context"],\n}', '{\n"description": Ours\n}'])
+def test_a_fault_of_syntax_is_named_with_its_line(lab, tmp_path, text):
+    result = lab.s3rm("pack", "add", str(saved(tmp_path / "ours.json", text)))
+    assert (result.returncode, "is not valid JSON: line 2" in result.stderr) == (1, True)
+
+
 def test_only_administrators_change_packs_and_removal_lifts_one(lab):
     text = json.dumps({"description": "Say when", "required": ["applicability"]})
     person, title = Wiki.new_person(lab), "MediaWiki:S3rm-pack-when.json"

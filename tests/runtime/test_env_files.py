@@ -1,6 +1,9 @@
 import errno
 from pathlib import Path
 
+from click.testing import CliRunner
+
+from s3rm.admin.cli import main
 from s3rm.admin.instance.installation import Installation
 from s3rm.admin.system.private_files import read_env, update_env
 
@@ -35,3 +38,11 @@ def test_the_environment_wins_over_the_file_unless_it_is_blank(tmp_path):
     settings = Installation.at(tmp_path, given).settings
     assert settings.text("S3RM_WIKI_NAME") == "Environment"
     assert settings.text("S3RM_WIKI_LANGUAGE") == "ko"
+
+
+def test_a_file_that_is_not_utf8_is_named_in_one_line(tmp_path):
+    (tmp_path / ".env").write_bytes("S3RM_PORT=1\n# 메모\n".encode("cp949"))
+    result = CliRunner().invoke(main, ["up", "--data", str(tmp_path)])
+    assert (
+        result.output == f"Error: Line 2 of {tmp_path / '.env'} is not UTF-8. Save it as UTF-8.\n"
+    )

@@ -20,7 +20,10 @@ class Read:
                 spool.add(batch, options)
             places = list(spool.read_back())
             self.lessons = [json.loads(line) for line in spool.lessons]
-        self.refusals = [f"{p['place']}: {p['message']}" for p in places if "message" in p]
+        self.refusals, self.skips = (
+            [f"{p['place']}: {p['message']}" for p in places if p.get("status") == status]
+            for status in ("refused", "skipped")
+        )
         self.notices = [notice for place in places for notice in place.get("notices", ())]
 
     @property

@@ -1,4 +1,6 @@
+import json
 import re
+from contextlib import suppress
 from pathlib import Path
 
 import click
@@ -33,8 +35,10 @@ def add(installation: Installation, file: Path, name: str | None) -> None:
         raise click.ClickException(f"Save {file} as UTF-8.") from None
     if not pack.is_utf8:
         click.echo(f"Read {file} as {pack.encoding}. If that is wrong, save it as UTF-8.", err=True)
+    text = pack.read()
+    _check_syntax(file, text)
     name = name or re.sub("[ _.]+", "-", file.stem.lower())
-    click.echo(f"The pack {name} is in force: {_change(installation, 'add', name, pack.read())}")
+    click.echo(f"The pack {name} is in force: {_change(installation, 'add', name, text)}")
 
 
 @command.command()
@@ -56,6 +60,19 @@ def list_packs(installation: Installation) -> None:
         click.echo(f"{pack['name']}: {state}")
     if not packs:
         click.echo("There are no packs.")
+
+
+def _check_syntax(file: Path, text: str) -> None:
+    """PHP would say only "Syntax error". All other faults are the wiki's to find."""
+    try:
+        with suppress(RecursionError):
+            json.loads(text, parse_int=str)
+    except json.JSONDecodeError as error:
+        before = text[: error.pos].rstrip()
+        fault = f"line {error.lineno}, column {error.colno}: {error.msg}"
+        if before.endswith(",") and text.startswith(("}", "]"), error.pos):
+            fault = f"line {len(before.splitlines())} ends a list with a comma"
+        raise click.ClickException(f"{file} is not valid JSON: {fault}.") from None
 
 
 def _change(installation: Installation, action: str, name: str, text: str = "") -> str:
