@@ -1,16 +1,16 @@
 """Lessons in memory, with the indexes that replies need."""
 
-import json
 import sys
 from bisect import bisect_left, insort
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from datetime import datetime
-from typing import NamedTuple
+from operator import attrgetter
+from typing import Any, NamedTuple
 
 from s3rm.errors import ToolError
-from s3rm.json_text import compact
 from s3rm.lesson_schema import SYMMETRIC_RELATIONS, Json
+from s3rm.retrieval.packing import SavedTable, Table, pack, unpack
 
 
 class Link(NamedTuple):
@@ -47,8 +47,10 @@ class StoredLesson:
     @classmethod
     def from_change(cls, change: Json) -> "StoredLesson":
         lesson, trust = change["lesson"], change.get("trust", {})
+        # Search alone reads what an import cut off. The index needs it again to forget its words.
+        overflow = {"overflow": change["overflow"]} if "overflow" in change else {}
         return cls(
-            id=change["id"],
+            id=sys.intern(change["id"]),
             revision_id=change["revision_id"],
             content_digest=change["content_digest"],
             own_flags=tuple(change["flags"]),
@@ -60,10 +62,10 @@ class StoredLesson:
             updated_at=datetime.fromisoformat(lesson["updated_at"]).timestamp(),
             has_evidence=bool(lesson["citations"]),
             outgoing=tuple(
-                Link(each["to_lesson"], sys.intern(each["relation"]), "outgoing", each["note"])
+                _outgoing(each["to_lesson"], each["relation"], each["note"])
                 for each in lesson["relations"]
             ),
-            packed=compact(lesson | {"trust": trust}).encode(),
+            packed=pack(lesson | {"trust": trust} | overflow),
             warnings=tuple(map(sys.intern, trust.get("warnings", ()))),
             topics=tuple(map(sys.intern, lesson.get("topics", ()))),
             on_behalf_of=sys.intern(lesson.get("on_behalf_of", "")),
@@ -71,8 +73,12 @@ class StoredLesson:
 
     def lesson(self) -> Json:
         """A fresh copy of its fields and its `trust`, which the caller may change."""
-        lesson: Json = json.loads(self.packed)
+        lesson = unpack(self.packed)
+        lesson.pop("overflow", None)
         return lesson
+
+
+_SAVED_FIELDS = [each.name for each in fields(StoredLesson) if each.name != "packed"]
 
 
 class Unreadable(NamedTuple):
@@ -84,9 +90,10 @@ class LessonStore:
     def __init__(self) -> None:
         self.unreadable: dict[str, Unreadable] = {}
         self._entries: dict[str, StoredLesson] = {}
-        self._seen: set[str] = set()
+        self._gone: set[str] = set()
         self._oldest_first: list[StoredLesson] = []
-        self._incoming: dict[str, set[Link]] = {}
+        # The Lessons that link to each ID.
+        self._sources: dict[str, list[str]] = {}
 
     def __len__(self) -> int:
         return len(self._entries)
@@ -96,7 +103,7 @@ class LessonStore:
 
     def has_seen(self, lesson_id: str) -> bool:
         """Whether the feed has named it, in any state."""
-        return lesson_id in self._seen
+        return lesson_id in self._entries or lesson_id in self._gone
 
     def get(self, lesson_id: str) -> StoredLesson | None:
         return self._entries.get(lesson_id)
@@ -123,38 +130,74 @@ class LessonStore:
     def links(self, entry: StoredLesson) -> list[Link]:
         """Outgoing in page order, then incoming by ID. A symmetric pair counts once."""
         mutual = {link[:2] for link in entry.outgoing if link.relation in SYMMETRIC_RELATIONS}
-        incoming = (link for link in self._incoming.get(entry.id, ()) if link[:2] not in mutual)
+        incoming = {
+            Link(source, link.relation, "incoming", link.note)
+            for source in self._sources.get(entry.id, ())
+            for link in self._entries[source].outgoing
+            if link.other == entry.id and (source, link.relation) not in mutual
+        }
         return [*entry.outgoing, *sorted(incoming)]
 
     def add(self, entry: StoredLesson) -> None:
         self.remove(entry.id)
-        self._entries[entry.id] = entry
+        self._gone.remove(entry.id)
         insort(self._oldest_first, entry, key=_recency)
-        for target, link in _seen_from_targets(entry):
-            self._incoming.setdefault(target, set()).add(link)
+        self._enter(entry)
+
+    def _enter(self, entry: StoredLesson) -> None:
+        self._entries[entry.id] = entry
+        for target in _targets(entry):
+            self._sources.setdefault(target, []).append(entry.id)
 
     def remove(self, lesson_id: str) -> None:
-        self._seen.add(lesson_id)
+        self._gone.add(lesson_id)
         self.unreadable.pop(lesson_id, None)
         entry = self._entries.pop(lesson_id, None)
         if entry is None:
             return
         del self._oldest_first[bisect_left(self._oldest_first, _recency(entry), key=_recency)]
-        for target, link in _seen_from_targets(entry):
-            self._incoming[target].discard(link)
+        for target in _targets(entry):
+            self._sources[target].remove(lesson_id)
 
     def clear(self) -> None:
         self.unreadable.clear()
         self._entries.clear()
-        self._seen.clear()
+        self._gone.clear()
         self._oldest_first.clear()
-        self._incoming.clear()
+        self._sources.clear()
+
+    def snapshot(self) -> list[Table]:
+        """What it holds now, and no trace of a deleted Lesson."""
+        values = attrgetter(*_SAVED_FIELDS)
+        lessons = ((values(entry), entry.packed) for entry in self._oldest_first[:])
+        return [lessons, [(page, b"") for page in self.unreadable.items()]]
+
+    def restore(self, tables: Iterator[SavedTable]) -> None:
+        self.clear()
+        self._oldest_first.extend(_restored(*row) for row in next(tables))
+        for entry in self._oldest_first:
+            self._enter(entry)
+        self.unreadable.update((name, Unreadable(*page)) for (name, page), _ in next(tables))
+        self._gone.update(self.unreadable)
 
 
 def _recency(entry: StoredLesson) -> tuple[float, int, str]:
     return entry.updated_at, entry.revision_id, entry.id
 
 
-def _seen_from_targets(entry: StoredLesson) -> Iterator[tuple[str, Link]]:
-    for link in entry.outgoing:
-        yield link.other, link._replace(other=entry.id, direction="incoming")
+def _targets(entry: StoredLesson) -> set[str]:
+    return {link.other for link in entry.outgoing}
+
+
+def _outgoing(target: str, relation: str, note: str) -> Link:
+    return Link(sys.intern(target), sys.intern(relation), "outgoing", note)
+
+
+def _restored(values: list[Any], packed: bytes) -> StoredLesson:
+    saved = dict(zip(_SAVED_FIELDS, values, strict=True))
+    for name in ("id", "confidence", "author", "record_origin", "review_state", "on_behalf_of"):
+        saved[name] = sys.intern(saved[name])
+    for name in ("own_flags", "warnings", "topics"):
+        saved[name] = tuple(map(sys.intern, saved[name]))
+    saved["outgoing"] = tuple(_outgoing(to, kind, note) for to, kind, _, note in saved["outgoing"])
+    return StoredLesson(**saved, packed=packed)

@@ -54,7 +54,7 @@ def count_terms(text: str) -> Counter[str]:
 
 def terms_of_text(text: str) -> Iterator[str]:
     return chain.from_iterable(
-        _cached_terms(token)
+        _cached_terms(token).split()
         if len(token) <= (_LONGEST_CACHED_ASCII if token.isascii() else _LONGEST_CACHED)
         else _terms_of_token(token)
         for line in text.split("\n")
@@ -160,7 +160,10 @@ def _verb(korean: str) -> Verb | None:
     return as_verb(korean) if korean.removeprefix(base) in ("", "는", "은") else None
 
 
-_cached_terms = lru_cache(maxsize=30_000)(_terms_of_token)
+@lru_cache(maxsize=30_000)
+def _cached_terms(token: str) -> str:
+    """One string takes half the memory of several. No term has a space."""
+    return " ".join(_terms_of_token(token))
 
 
 def _stem(word: str) -> str:

@@ -6,11 +6,12 @@ until it merges, so two adapters with different pasts would rank differently and
 
 import math
 import re
+import sys
 from array import array
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import lru_cache
-from itertools import chain
+from itertools import chain, repeat
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -19,7 +20,8 @@ from numpy.typing import NDArray
 from s3rm.lesson_schema import CORE_FIELDS, FIELDS
 from s3rm.retrieval.analysis import base_form, terms_of_text, written_words
 from s3rm.retrieval.lexicon import Lexicon
-from s3rm.retrieval.postings import COUNT_BITS, HIGHEST_COUNT, PostingLists, PostingTable
+from s3rm.retrieval.packing import SavedTable, Table, unpack
+from s3rm.retrieval.postings import InvertedIndex
 from s3rm.retrieval.results import Mask, Scores
 from s3rm.retrieval.topics import Catalogue, folded
 
@@ -38,7 +40,7 @@ class Document(NamedTuple):
     id: str
     fields: Mapping[str, str]
     citations: str
-    """Also the notes of its relations and the quotes of its receipts."""
+    """Also the notes of its relations, the quotes of its receipts, and what an import cut off."""
     topics: tuple[str, ...] = ()
     sources: tuple[str, ...] = ()
     """The URL and the SHA-256 of each source."""
@@ -52,6 +54,7 @@ class Document(NamedTuple):
         fields = {name: lesson[name] for name in _TEXT_FIELDS if lesson.get(name)}
         cited = members("citations", "citation", "url", "note") + members("relations", "note")
         cited += members("verifications", "quote")
+        cited += filter(None, [lesson.get("overflow")])
         sources = members("citations", "url", "source_sha256")
         sources += members("verifications", "source_sha256")
         topics = tuple(lesson.get("topics", ()))
@@ -78,6 +81,9 @@ class Document(NamedTuple):
         return len(self.text()) > _LONG_LESSON_CHARACTERS
 
 
+_NOTHING = Document("", {}, "")
+
+
 def topic_term(topic: str) -> str:
     return f"#{folded(topic)}"
 
@@ -102,28 +108,38 @@ class Corpus:
     def clear(self) -> None:
         self.ids: list[str] = []
         self.slots: dict[str, int] = {}
-        self.documents: dict[int, Document] = {}
+        self._texts: list[Document | bytes] = []
         self._free_slots: list[int] = []
         self._lengths = array("I")
         self._total_length = 0
-        self._ordinary, self._long = PostingLists(), PostingTable()
+        self._postings = InvertedIndex()
         self.lexicon = Lexicon()
 
-    def put(self, document: Document) -> int:
-        """Indexes the Lesson and returns its slot, which it keeps when it changes."""
+    def put(self, document: Document, packed: bytes | None = None) -> int:
+        """Indexes the Lesson and returns its slot, which it keeps when it changes.
+
+        Given the packed Lesson that the document was made of, it holds no second copy of the text.
+        """
         slot = self.slots.get(document.id)
-        if slot is not None and self.documents[slot] == document:
-            return slot
-        self.remove(document.id)
+        if slot is None or self.document(slot) != document:
+            self.remove(document.id)
+            slot = self._index(document)
+        # Unpacking many long Lessons would slow a search.
+        self._texts[slot] = packed if packed and not document.is_long() else document
+        return slot
+
+    def _index(self, document: Document) -> int:
         if self._free_slots:
             slot = self._free_slots.pop()
         else:
             slot = len(self.ids)
             self.ids.append("")
+            self._texts.append(_NOTHING)
             self._lengths.append(0)
-        postings = self._long if document.is_long() else self._ordinary
-        self._lengths[slot] = postings.add(slot, document.each_term())
-        self.ids[slot], self.slots[document.id], self.documents[slot] = document.id, slot, document
+        length = self._postings.add(slot, document.each_term(), long=document.is_long())
+        self._lengths[slot] = length
+        self.ids[slot] = sys.intern(document.id)
+        self.slots[self.ids[slot]] = slot
         self._total_length += self._lengths[slot]
         self.lexicon.add(document.written_words())
         return slot
@@ -132,18 +148,42 @@ class Corpus:
         slot = self.slots.pop(lesson_id, None)
         if slot is None:
             return None
-        document = self.documents.pop(slot)
-        if document.is_long():
-            self._long.remove(slot)
-        else:
-            self._ordinary.remove(slot, document.each_term())
+        document = self.document(slot)
+        self._postings.remove(slot, document.each_term(), long=document.is_long())
         self._total_length -= self._lengths[slot]
         self.lexicon.remove(document.written_words())
+        self.ids[slot], self._texts[slot], self._lengths[slot] = "", _NOTHING, 0
         self._free_slots.append(slot)
         return slot
 
+    def document(self, slot: int) -> Document:
+        text = self._texts[slot]
+        return Document.of(unpack(text)) if isinstance(text, bytes) else text
+
+    def snapshot(self) -> list[Table]:
+        """The index as it is now, without the texts."""
+        is_packed = [isinstance(text, bytes) for text in self._texts]
+        slots = zip(self.ids[:], self._lengths[:], is_packed, strict=True)
+        return [zip(slots, repeat(b"")), *self._postings.snapshot(), self.lexicon.snapshot()]
+
+    def restore(self, tables: Iterator[SavedTable], packed: Callable[[str], bytes]) -> None:
+        """Takes a snapshot's tables, and what gives the packed Lesson of each ID."""
+        self.clear()
+        for slot, ((lesson_id, length, is_packed), _) in enumerate(next(tables)):
+            self.ids.append(sys.intern(lesson_id))
+            self._lengths.append(length)
+            if lesson_id:
+                self.slots[self.ids[slot]], text = slot, packed(lesson_id)
+                self._texts.append(text if is_packed else Document.of(unpack(text)))
+            else:
+                self._free_slots.append(slot)
+                self._texts.append(_NOTHING)
+        self._total_length = sum(self._lengths)
+        self._postings = InvertedIndex(tables)
+        self.lexicon = Lexicon(next(tables))
+
     def frequency(self, term: str) -> int:
-        return len(self._ordinary.of(term)) + len(self._long.of(term))
+        return self._postings.frequency(term)
 
     def has(self, terms: Iterable[str]) -> bool:
         """Whether each term is in some Lesson."""
@@ -170,21 +210,26 @@ class Corpus:
 
     def having_any(self, terms: Iterable[str]) -> Mask:
         found = np.zeros(len(self.ids), bool)
-        found[self._joined(terms) >> COUNT_BITS] = True
+        for part in self._postings.of_each(list(terms)):
+            found[part.slots] = True
         return found
 
     def having_all(self, terms: Iterable[str]) -> Mask:
         wanted = set(terms)
-        slots = self._joined(wanted) >> COUNT_BITS
+        slots = np.concatenate([part.slots for part in self._postings.of_each(wanted)])
         found: Mask = np.bincount(slots, minlength=len(self.ids)) == max(len(wanted), 1)
         return found
 
     def match(self, weights: Mapping[str, float]) -> Match:
-        postings = self._joined(weights)
-        slots, counts = postings >> COUNT_BITS, postings & HIGHEST_COUNT
-        weight = np.repeat(list(weights.values()), np.fromiter(map(self.frequency, weights), int))
-        gain = weight * _saturated(counts, self._damping(np.array(self._lengths))[slots])
-        return Match(self._sum(slots, gain), self._sum(slots, weight))
+        match = Match(np.zeros(len(self.ids)), np.zeros(len(self.ids)))
+        damping = self._damping(np.array(self._lengths))
+        for slots, counts, sizes in self._postings.of_each(weights):
+            if slots.size:
+                weight = np.repeat(list(weights.values()), sizes)
+                gain = weight * _saturated(counts, damping[slots])
+                match.bm25[:] += np.bincount(slots, gain, len(self.ids))
+                match.coverage[:] += np.bincount(slots, weight, len(self.ids))
+        return match
 
     def own_score(self, weights: Mapping[str, float], terms: Counter[str]) -> float:
         """The BM25 that a text with these terms would get."""
@@ -192,16 +237,9 @@ class Corpus:
         damping = self._damping(np.array([terms.total()]))
         return float(np.dot(list(weights.values()), _saturated(counts, damping)))
 
-    def _joined(self, terms: Iterable[str]) -> NDArray[np.int64]:
-        joined = b"".join(part.of(term) for term in terms for part in (self._ordinary, self._long))
-        return np.frombuffer(joined, np.uint32).astype(np.int64)
-
     def _damping(self, lengths: NDArray[np.int64]) -> Scores:
         usual = _coarse(self._total_length / max(len(self.slots), 1))
         return _SATURATION * (1 - _LENGTH_EFFECT + _LENGTH_EFFECT / usual * lengths)
-
-    def _sum(self, slots: NDArray[np.int64], values: Scores) -> Scores:
-        return np.bincount(slots, values, len(self.ids)).astype(np.float64)
 
 
 @lru_cache(maxsize=4096)

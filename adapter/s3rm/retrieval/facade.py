@@ -1,7 +1,7 @@
 """The one entry to retrieval. Call it from the event loop only."""
 
 import asyncio
-from collections.abc import AsyncIterator, Iterable, Mapping
+from collections.abc import AsyncIterator, Callable, Iterable, Iterator, Mapping
 from contextlib import asynccontextmanager
 from dataclasses import replace
 from itertools import islice
@@ -16,6 +16,7 @@ from s3rm.retrieval.embedding.provider import ProviderError, Vectors
 from s3rm.retrieval.embedding.settings import EmbeddingSettings
 from s3rm.retrieval.keywords import keyword_scores, match_keywords
 from s3rm.retrieval.overlap import Overlap, stated_first
+from s3rm.retrieval.packing import SavedTable, Table, unpack
 from s3rm.retrieval.results import Allowed, Hit, Ranking, Scores, best_slots
 from s3rm.retrieval.spelling import corrected
 from s3rm.retrieval.suggestions import Suggestion, suggestions
@@ -35,6 +36,8 @@ class Retrieval:
     def __init__(self, embedding: EmbeddingSettings | None = None) -> None:
         self._corpus, self._embedding = Corpus(), embedding
         self._hybrid: Hybrid | None = None
+        # Until the wiki confirms a restored index, none of it goes into advice or to a provider.
+        self._confirmed = True
         if embedding:
             from s3rm.retrieval.semantic import hybrid
 
@@ -55,26 +58,50 @@ class Retrieval:
                 task.cancel()
             await asyncio.gather(*tasks, return_exceptions=True)
 
-    def apply(self, upserts: Iterable[Mapping[str, Any]], removed: Iterable[str]) -> None:
-        """Takes in changes. They are found by their words at once, by their meaning soon after."""
+    def apply(self, upserts: Iterable[Mapping[str, Any] | bytes], removed: Iterable[str]) -> None:
+        """Takes in changes. They are found by their words at once, by their meaning soon after.
+
+        A Lesson may come packed, and its text then takes no more memory here.
+        """
+        hybrid = self._hybrid if self._confirmed else None
         for lesson_id in removed:
             slot = self._corpus.remove(lesson_id)
-            if self._hybrid and slot is not None:
-                self._hybrid.update(slot, Document.of({"id": lesson_id}))
-        for document in map(Document.of, upserts):
-            slot = self._corpus.put(document)
-            if self._hybrid:
-                self._hybrid.update(slot, document)
+            if hybrid and slot is not None:
+                hybrid.update(slot, Document.of({"id": lesson_id}))
+        for lesson in upserts:
+            packed = lesson if isinstance(lesson, bytes) else None
+            document = Document.of(unpack(lesson) if isinstance(lesson, bytes) else lesson)
+            slot = self._corpus.put(document, packed)
+            if hybrid:
+                hybrid.update(slot, document)
 
     def clear(self) -> None:
         self._corpus.clear()
+        self._confirmed = True
         if self._hybrid:
             self._hybrid.builder.clear()
 
     def caught_up(self) -> None:
         """Everything in the wiki has now been applied."""
         if self._hybrid:
+            for slot in () if self._confirmed else range(len(self._corpus.ids)):
+                self._hybrid.update(slot, self._corpus.document(slot))
             self._hybrid.builder.caught_up()
+        self._confirmed = True
+
+    @property
+    def size(self) -> int:
+        """How many Lessons are indexed."""
+        return len(self._corpus.slots)
+
+    def snapshot(self) -> list[Table]:
+        """The index of words. Vectors have a cache of their own."""
+        return self._corpus.snapshot()
+
+    def restore(self, tables: Iterator[SavedTable], packed: Callable[[str], bytes]) -> None:
+        self.clear()
+        self._confirmed = False
+        self._corpus.restore(tables, packed)
 
     @property
     def catalogue(self) -> Catalogue:
@@ -139,6 +166,8 @@ class Retrieval:
     def similar(
         self, fields: Mapping[str, str], *, exclude: str, limit: int, allowed: Allowed = None
     ) -> list[Hit]:
+        if not self._confirmed:
+            return []
         draft = Document.of({**fields, "id": exclude})
         scores = Overlap(self._corpus, draft, by_role=False).scores
         scores[scores < _LEAST_SIMILARITY] = 0
@@ -154,6 +183,8 @@ class Retrieval:
     def suggest_topics(
         self, fields: Mapping[str, Any], *, exclude: str, limit: int
     ) -> list[Suggestion]:
+        if not self._confirmed:
+            return []
         draft = Document.of(fields)
         by_meaning = self._hybrid.mechanisms_of(draft) if self._hybrid else []
         similar = [hit.id for hit in self.similar(fields, exclude=exclude, limit=limit)]

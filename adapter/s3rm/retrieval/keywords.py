@@ -147,7 +147,7 @@ def _beyond_chance(corpus: Corpus, subject: list[str], strength: Scores, coverag
     if (strong * (corpus.match(dict.fromkeys(terms, 1)).coverage > 1)).any():
         return True
     slots = best_slots(strong * (coverage >= _LEAST_STRENGTH), corpus.ids, None, _TITLE_CHECKS)
-    titles = " ".join(corpus.documents[slot].fields.get("title", "") for slot in slots)
+    titles = " ".join(corpus.document(slot).fields.get("title", "") for slot in slots)
     return not terms.isdisjoint(analysis.count_terms(titles))
 
 
@@ -209,7 +209,7 @@ def _having_phrase(corpus: Corpus, phrase: str, strength: Scores, allowed: Allow
     possible = strength * (corpus.having_all(apart) | corpus.having_all(joined))
     characters_left = _PHRASE_STEPS // (len(parts) + _STEPS_TO_PREPARE)
     for slot in best_slots(possible, corpus.ids, allowed, _PHRASE_CHECKS):
-        text = corpus.documents[slot].text()
+        text = corpus.document(slot).text()
         if len(text) <= characters_left:
             text = analysis.normalise(text).lower()
             characters_left -= len(text)

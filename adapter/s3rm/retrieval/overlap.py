@@ -85,8 +85,10 @@ class Overlap:
 
     def _stated(self, slot: int) -> SharedMechanism | None:
         catalogue = self._corpus.catalogue
-        theirs = catalogue.mechanisms_among(self._corpus.documents[slot].topics)
-        both = (key for key in theirs if key in catalogue.mechanisms_among(self._source.topics))
+        if not (own := catalogue.mechanisms_among(self._source.topics)):
+            return None
+        theirs = catalogue.mechanisms_among(self._corpus.document(slot).topics)
+        both = (key for key in theirs if key in own)
         return next((SharedMechanism(catalogue.mechanisms[key], True) for key in both), None)
 
     def _readable_words(self) -> list[tuple[str, tuple[str, ...]]]:

@@ -33,7 +33,7 @@ def standing_out(evidence: Scores) -> int | None:
 
 def quotes(corpus: Corpus, slot: int, lines: list[str]) -> bool:
     """Whether the Lesson repeats most of a line, figures aside, which few others could."""
-    text = f" {' '.join(_words(corpus.documents[slot].text()[:_MOST_CHARACTERS_READ]))} "
+    text = f" {' '.join(_words(corpus.document(slot).text()[:_MOST_CHARACTERS_READ]))} "
     for words in map(_words, lines):
         run = _longest_run(words, text)
         if len(run) >= min(_LONG_QUOTE, _QUOTED_SHARE * len(words)) and says_enough(" ".join(run)):

@@ -34,7 +34,7 @@ def suggestions(
         corpus.topics_named(analysis.words(text)),
         by_meaning,
         _by_words(catalogue, draft),
-        (catalogue.key(t) for each in similar for t in corpus.documents[corpus.slots[each]].topics),
+        (catalogue.key(t) for each in similar for t in corpus.document(corpus.slots[each]).topics),
     )
     chosen = set(map(catalogue.key, draft.topics))
     for key in dict.fromkeys(keys):
@@ -67,4 +67,4 @@ def _descriptions(catalogue: Catalogue) -> Corpus:
 def _as_written(corpus: Corpus, key: str) -> str:
     holders = corpus.having_any(corpus.topic_terms(key)).astype(float)
     [slot] = best_slots(holders, corpus.ids, None, 1)
-    return next(t for t in corpus.documents[slot].topics if corpus.catalogue.key(t) == key)
+    return next(t for t in corpus.document(slot).topics if corpus.catalogue.key(t) == key)

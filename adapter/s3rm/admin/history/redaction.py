@@ -8,6 +8,7 @@ import click
 
 from s3rm.admin.instance.installation import Installation
 from s3rm.lesson_schema import Json
+from s3rm.mirror.copy_file import CopyFile
 
 _CHUNK_BYTES = 1 << 20
 _PLACES = {"revisions": "revisions", "summaries": "summaries of", "logEntries": "log entries"}
@@ -30,7 +31,11 @@ def find(installation: Installation, text: str) -> list[Json]:
 
 
 def erase(installation: Installation, text: str) -> None:
-    _run(installation, text)
+    try:
+        _run(installation, text)
+    finally:
+        # Afterwards, so that whatever an adapter saves next is without the text.
+        CopyFile(Path(installation.settings.required("S3RM_STATE_DIR"))).purge()
 
 
 def needs_a_person(finding: Json) -> bool:

@@ -10,12 +10,11 @@ from typing import NamedTuple, TypeVar
 
 import numpy as np
 
+from s3rm.cache_folder import make_cache_folder
 from s3rm.retrieval.embedding.provider import ProviderError, Vectors, unit_vectors
 
 _Result = TypeVar("_Result")
 
-# Backup programs skip a folder with this standard tag (https://bford.info/cachedir/).
-_CACHE_TAG = "Signature: 8a477f597d28d172789f06886806bc55\n"
 _SCHEMA = """
     PRAGMA secure_delete = ON;
     PRAGMA synchronous = OFF;
@@ -95,8 +94,7 @@ class VectorCache:
 
     def _connect(self, path: Path) -> sqlite3.Connection:
         if self._connection is None:
-            path.parent.mkdir(0o700, parents=True, exist_ok=True)
-            (path.parent / "CACHEDIR.TAG").write_text(_CACHE_TAG)
+            make_cache_folder(path.parent)
             path.touch(0o600)
             self._connection = sqlite3.connect(path)
             self._connection.executescript(_SCHEMA)

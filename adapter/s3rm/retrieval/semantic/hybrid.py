@@ -160,7 +160,7 @@ class Hybrid:
         """Compares the source's profile with these slots', and names what they clearly share."""
         corpus, profiles = self._corpus, self.builder.profiles
         held = {s: v for s in slots if (v := self.builder.index.get(s, "mechanism")) is not None}
-        documents = [corpus.documents[slot] for slot in held]
+        documents = [corpus.document(slot) for slot in held]
         rows = self._profiles([source, *documents], [vector, *map(_centre, held.values())])
         likeness = np.zeros(len(corpus.ids))
         likeness[list(held)] = rows[1:] @ rows[0]
