@@ -35,6 +35,15 @@ class Follower:
         self._next_round: asyncio.Future[bool] | None = None
         self._wanted = asyncio.Event()
 
+    @property
+    def position(self) -> str | None:
+        """How far the store has followed the feed. None while it is loading."""
+        return self._position if self._complete else None
+
+    def resume(self, position: str) -> None:
+        """Starts from a saved copy, which counts as loading until a round has confirmed it."""
+        self._position = position
+
     async def is_current(self, patience: float) -> bool:
         """Unless surely nothing has changed, waits for a round that begins after this call."""
         if self._confirmed == self._position and self._feed.ends_at(self._position):
@@ -102,7 +111,7 @@ class Follower:
         if not page.changes:
             return
         latest = {change["id"]: change for change in page.changes}
-        upserts = [change["lesson"] for change in latest.values() if self._keep(change)]
+        upserts = [self._store.require(each).packed for each in latest if self._keep(latest[each])]
         self._retrieval.apply(upserts, [each for each in latest if each not in self._store])
 
     def _keep(self, change: Json) -> bool:

@@ -9,6 +9,7 @@ from aiohttp.abc import AbstractCookieJar
 
 from s3rm.environment import Environment
 from s3rm.mirror.follower import Follower
+from s3rm.mirror.saved_copy import quick_starts
 from s3rm.mirror.store import LessonStore
 from s3rm.retrieval import Retrieval
 from s3rm.tools.cursors import Cursors
@@ -44,28 +45,30 @@ async def running_services(env: Environment, settings: Settings) -> AsyncIterato
     ):
         feed = ChangeFeed(anonymous, settings.wiki_url, ChangeMarker.from_environment(env))
         follower = Follower(feed, store, retrieval, settings.wiki_timeout)
+        saving = quick_starts(env, settings.hmac_key, follower, store, retrieval)
         session = AgentSession(
             logged_in, settings.wiki_url, settings.wiki_username, settings.bot_password
         )
         mechanisms = follow_mechanisms(anonymous, settings.wiki_url, retrieval.set_lab_mechanisms)
         following = [asyncio.create_task(job) for job in (follower.run(), mechanisms)]
         try:
-            yield Services(
-                addresses=LessonAddresses(settings.wiki_public_url, settings.wiki_url),
-                budget=Budget(settings.max_output_bytes),
-                cursors=Cursors(settings.hmac_key),
-                follower=follower,
-                retrieval=retrieval,
-                similar=SimilarLessons(store, retrieval),
-                sources=KeptSources(anonymous, settings.wiki_url),
-                store=store,
-                writer=Writer(session, settings.hmac_key),
-                default_retrieval_mode=default_mode,
-                revisions=Revisions(anonymous, settings.wiki_url),
-                keeps_source_text=env.flag(
-                    "S3RM_MCP_SOURCE_TEXT", default=auth_mode(env) != "open"
-                ),
-            )
+            async with saving:
+                yield Services(
+                    addresses=LessonAddresses(settings.wiki_public_url, settings.wiki_url),
+                    budget=Budget(settings.max_output_bytes),
+                    cursors=Cursors(settings.hmac_key),
+                    follower=follower,
+                    retrieval=retrieval,
+                    similar=SimilarLessons(store, retrieval),
+                    sources=KeptSources(anonymous, settings.wiki_url),
+                    store=store,
+                    writer=Writer(session, settings.hmac_key),
+                    default_retrieval_mode=default_mode,
+                    revisions=Revisions(anonymous, settings.wiki_url),
+                    keeps_source_text=env.flag(
+                        "S3RM_MCP_SOURCE_TEXT", default=auth_mode(env) != "open"
+                    ),
+                )
         finally:
             for task in following:
                 task.cancel()
