@@ -5,17 +5,23 @@ declare( strict_types = 1 );
 namespace S3ResearchMemory\Maintenance;
 
 use MediaWiki\Maintenance\Maintenance;
+use S3ResearchMemory\Storage\ChangeLog;
 use S3ResearchMemory\Storage\LongRun;
 use S3ResearchMemory\Storage\WriteLock;
 
 final class RunJobLoop extends Maintenance {
 
 	private const JOBS_AT_A_TIME = 5;
+	private const BATCH_SECONDS = 0.05;
 	private const IDLE_MICROSECONDS = 1_000_000;
+	/** Saves go first: jobs take SQLite's lock, and the processor. They wait for a lull, but only so long. */
+	private const LULL_MICROSECONDS = 250_000;
+	private const PATIENCE_SECONDS = 1;
 	private const STATUS_SECONDS = 5;
 	private const COMPARE_SECONDS = 20;
 
 	private bool $stopping = false;
+	private string $lastChange = '';
 
 	public function __construct() {
 		parent::__construct();
@@ -43,10 +49,22 @@ final class RunJobLoop extends Maintenance {
 			if ( time() - $compared >= self::COMPARE_SECONDS ) {
 				$compared = $this->catchUp() ? time() : 0;
 			}
+			$this->waitForLull( $changes );
 			if ( !WriteLock::during( $this->runSomeJobs( ... ) ) && $compared ) {
 				usleep( self::IDLE_MICROSECONDS );
 			}
 		}
+	}
+
+	private function waitForLull( ChangeLog $changes ): void {
+		$deadline = microtime( true ) + self::PATIENCE_SECONDS;
+		do {
+			[ $before, $this->lastChange ] = [ $this->lastChange, $changes->head() ];
+			if ( $before === $this->lastChange ) {
+				return;
+			}
+			usleep( self::LULL_MICROSECONDS );
+		} while ( microtime( true ) < $deadline );
 	}
 
 	private function runSomeJobs(): bool {
@@ -54,7 +72,8 @@ final class RunJobLoop extends Maintenance {
 		// On SQLite each use of the queue opens a connection, which only the cycle collector closes.
 		gc_collect_cycles();
 		$runner = $this->getServiceContainer()->getJobRunner();
-		return (bool)$runner->run( [ 'maxJobs' => self::JOBS_AT_A_TIME, 'maxTime' => 1 ] )['jobs'];
+		$limits = [ 'maxJobs' => self::JOBS_AT_A_TIME, 'maxTime' => self::BATCH_SECONDS ];
+		return (bool)$runner->run( $limits )['jobs'];
 	}
 
 	/** @return bool Whether it finished before the status file was due */

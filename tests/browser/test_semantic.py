@@ -6,6 +6,7 @@ import pytest
 import requests
 from playwright.sync_api import expect
 
+from s3rm.admin.system.locks import flocked
 from support.browser import AWKWARD, AWKWARD_LINE
 from support.mcp import evidence, receipt, word
 from support.stack import wait_for
@@ -73,6 +74,17 @@ def test_trust_follows_edits_other_lessons_and_files(site, agent, person):
     becomes(f"{lesson} [[Warning::source_changed]]")
     assert ask(person, f"{piece} [[Verdict::unverified]]")
     assert not ask(person, f"{lesson} [[Has processing error::+]]")
+
+
+def test_a_save_keeps_the_earlier_facts_until_its_job_has_run(site, agent, person):
+    lesson_id = agent.create()["lesson_id"]
+    stored(person, lesson_id)
+    text = person.text(lesson_id).replace("|confidence=low", "|confidence=medium")
+    # Jobs need this lock, and MediaWiki's own script does not.
+    with flocked(site.data_dir / "run/write.lock"):
+        site.maintenance("edit", "-u", person.name, f"Lesson:{lesson_id}", stdin=text, check=True)
+        assert ask(person, f"[[Lesson ID::{lesson_id}]] [[Confidence::+]]")
+    wait_for(lambda: ask(person, f"[[Lesson ID::{lesson_id}]] [[Confidence::medium]]"), "the job")
 
 
 def test_text_makes_no_annotation_or_markup_on_a_lesson_or_a_list(visitor, agent, person):

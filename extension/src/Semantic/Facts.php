@@ -38,6 +38,7 @@ final class Facts {
 	private static function state( Parser $parser, PPFrame $frame, array $arguments ): string {
 		if ( $parser->getPage()?->getNamespace() !== NS_LESSON
 			|| !ExtensionRegistry::getInstance()->isLoaded( 'SemanticMediaWiki' )
+			|| LaterFacts::leaveOutOf( $parser )
 		) {
 			return '';
 		}

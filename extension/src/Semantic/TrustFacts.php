@@ -5,11 +5,8 @@ declare( strict_types = 1 );
 namespace S3ResearchMemory\Semantic;
 
 use JobQueueGroup;
-use JobSpecification;
 use MediaWiki\Hook\ParserFirstCallInitHook;
 use MediaWiki\Parser\Parser;
-use MediaWiki\Registration\ExtensionRegistry;
-use MediaWiki\Title\Title;
 use S3ResearchMemory\Format\Escaping;
 use S3ResearchMemory\Hooks\S3RMLessonChangingHook;
 use S3ResearchMemory\Hooks\S3RMTrustChangedHook;
@@ -44,14 +41,7 @@ final class TrustFacts implements ParserFirstCallInitHook, S3RMLessonChangingHoo
 	}
 
 	public function onS3RMTrustChanged( array $ids ): void {
-		if ( $ids && ExtensionRegistry::getInstance()->isLoaded( 'SemanticMediaWiki' ) ) {
-			$this->jobs->lazyPush( array_map( static fn ( string $id ) => new JobSpecification(
-				'smw.update',
-				[ 'forcedUpdate' => true ],
-				[ 'removeDuplicates' => true ],
-				Title::makeTitle( NS_LESSON, $id )
-			), $ids ) );
-		}
+		( new LaterFacts( $this->jobs ) )->queue( $ids );
 	}
 
 	private function value( Parser $parser, string $name = '', string $evidenceId = '' ): string {
