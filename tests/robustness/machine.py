@@ -1,8 +1,8 @@
 """Drives the ten tools and people's edits, and compares each reply with the model."""
 
-import hashlib
 from datetime import timedelta
 
+import hypothesis
 import pytest
 from hypothesis import HealthCheck, Phase, settings
 from hypothesis import strategies as st
@@ -16,7 +16,7 @@ from hypothesis.stateful import (
 )
 
 from robustness.effort import done
-from robustness.model import CLAIMS, CORE, Memory, RefusedError, digest
+from robustness.model import CLAIMS, CORE, Memory, RefusedError, digest, sha256
 from support import mcp
 from support.wiki import Wiki, WikiError, call
 
@@ -29,15 +29,18 @@ CONFIDENCES = st.sampled_from(["low", "medium", "high"])
 BASES = st.sampled_from(["full_text", "official_abstract", "partial_source"])
 RELATIONS = st.sampled_from(["analogous_to", "supersedes", "contradicts", "refines", "depends_on"])
 # Receipts have the hash of the first.
-LOGS = st.sampled_from([None, None, "run 7", "run 7", "run 8"])
+LOGS = st.sampled_from([None, None, "run 7", "run 7", "start\nrun\n  8"])
+TOPICS = st.lists(SLOTS, max_size=2, unique=True)
 PLAIN_CLAIMS = st.sampled_from(["interpretation", "reusable_lesson"])
 WORDINGS = st.sampled_from(["It held.", "It failed."])
 RECEIPTS = st.builds(
-    mcp.receipt,
+    lambda quote, **members: mcp.receipt(**members, **({"quote": quote} if quote else {})),
+    quote=st.sampled_from([None, None, None, "run", "run", "run 7", "run 8"]),
     verification_basis=BASES,
     outcome=st.sampled_from(["supports", "supports", "contradicts", "inconclusive"]),
     claim_fields=st.just(CLAIMS) | st.lists(st.sampled_from(CLAIMS), min_size=1, unique=True),
 )
+ADDITIONS = ("topics", "source_text", "quote")
 RARELY = st.sampled_from([False, False, False, True])
 
 
@@ -48,6 +51,7 @@ class Writing(RuleBasedStateMachine):
         self.model = Memory()
         self.ids = [mcp.word() for _ in range(4)]
         self.words = [mcp.word() for _ in range(4)]
+        self.topics = [f"{mcp.word()} 지연" for _ in range(4)]
         self.sent = []
 
     def write(self, lesson_id, operation_id, tool, arguments, predict):
@@ -66,6 +70,9 @@ class Writing(RuleBasedStateMachine):
         if lesson:
             applied = reply["applied_revision_id"]
             self.model.store(lesson_id, lesson, applied)
+            done.update(
+                f"writes with {name}" for name in ADDITIONS if repr(name) in repr(arguments)
+            )
             self.model.operations[lesson_id, operation_id] = (tool, arguments), applied
         assert reply.get("applied_revision_id") == applied
         assert reply["current_revision_id"] == self.model.lessons[lesson_id].revision
@@ -75,18 +82,19 @@ class Writing(RuleBasedStateMachine):
         return lesson.revision - stale if lesson else 1
 
     def keeping(self, log, evidence):
-        """The evidence as it is sent and as it is stored, and the hash of its file."""
+        """The evidence as it is sent and as it is stored."""
         if log is None:
-            return evidence, evidence, None
-        file_hash = hashlib.sha256(log.encode()).hexdigest()
-        url = f"{self.person.url}/rest.php/s3rm/v1/sources/model-{file_hash[:12]}.log"
+            return evidence, evidence
+        url = f"{self.person.url}/rest.php/s3rm/v1/sources/model-{sha256(log)[:12]}.log"
         sent = evidence | {"source_text": log, "source_name": "model.log"}
-        return sent, evidence | {"url": url}, file_hash
+        return sent, evidence | {"url": url}
 
     @initialize(level=st.sampled_from(["low", "medium"]), receipt=st.none() | RECEIPTS, log=LOGS)
     def start_with_two(self, level, receipt, log):
-        self.create(0, "first", 0, level, receipt, log)
-        self.create(1, "first", 0, "medium", None, None)
+        # A quote that is missing from the log would leave only one.
+        receipt = receipt and receipt | {"quote": "run"}
+        self.create(0, "first", 0, level, receipt, log, [0])
+        self.create(1, "first", 0, "medium", None, None, [])
 
     @rule(
         slot=SLOTS,
@@ -95,22 +103,22 @@ class Writing(RuleBasedStateMachine):
         level=CONFIDENCES,
         receipt=st.none() | RECEIPTS,
         log=LOGS,
+        topics=TOPICS,
     )
-    def create(self, slot, op, word, level, receipt, log):
-        lesson_id = self.ids[slot]
+    def create(self, slot, op, word, level, receipt, log, topics):
+        lesson_id, topics = self.ids[slot], [self.topics[each] for each in topics]
         basis = receipt["verification_basis"] if receipt else "metadata_only"
-        sent, evidence, file_hash = self.keeping(
-            log, mcp.evidence(evidence_id="e1", verification_basis=basis)
-        )
+        sent, evidence = self.keeping(log, mcp.evidence(evidence_id="e1", verification_basis=basis))
         draft = mcp.draft(
             operation_id=op,
             lesson_id=lesson_id,
             title=self.words[word],
             confidence=level,
             initial_evidence=sent | ({"verification": receipt} if receipt else {}),
+            **({"topics": topics} if topics else {}),
         )
         core = {name: draft[name] for name in CORE}
-        predict = lambda: self.model.create(lesson_id, dict(core), evidence, receipt, file_hash)  # noqa: E731
+        predict = lambda: self.model.create(lesson_id, dict(core), topics, evidence, receipt, log)  # noqa: E731
         self.write(lesson_id, op, "create_lesson_draft", {"draft": draft}, predict)
 
     @rule(source=SLOTS, relation=RELATIONS, other=SLOTS, op=OPERATIONS)
@@ -124,16 +132,14 @@ class Writing(RuleBasedStateMachine):
     @rule(slot=SLOTS, op=OPERATIONS, evidence_id=EVIDENCE_IDS, note=TEXTS, log=LOGS)
     def attach(self, slot, op, evidence_id, note, log):
         lesson_id = self.ids[slot]
-        sent, evidence, file_hash = self.keeping(
-            log, mcp.evidence(evidence_id=evidence_id, note=note)
-        )
+        sent, evidence = self.keeping(log, mcp.evidence(evidence_id=evidence_id, note=note))
         arguments = {"lesson_id": lesson_id, "evidence": sent | {"operation_id": op}}
         self.write(
             lesson_id,
             op,
             "attach_evidence",
             arguments,
-            lambda: self.model.attach(lesson_id, evidence, file_hash),
+            lambda: self.model.attach(lesson_id, evidence, log),
         )
 
     @rule(
@@ -163,13 +169,21 @@ class Writing(RuleBasedStateMachine):
         op=OPERATIONS,
         basis=st.lists(EVIDENCE_IDS, min_size=1, max_size=2, unique=True),
         changes=st.fixed_dictionaries(
-            {}, optional={"title": SLOTS, "observation": TEXTS, "confidence": CONFIDENCES}
+            {},
+            optional={
+                "title": SLOTS,
+                "observation": TEXTS,
+                "confidence": CONFIDENCES,
+                "topics": TOPICS,
+            },
         ).filter(bool),
         stale=RARELY,
     )
     def revise(self, slot, op, basis, changes, stale):
         lesson_id = self.ids[slot]
         changes = changes | ({"title": self.words[changes["title"]]} if "title" in changes else {})
+        if "topics" in changes:
+            changes["topics"] = [self.topics[each] for each in changes["topics"]]
         revision = self.revision_of(lesson_id, stale)
         written = {"lesson_id": lesson_id, "current_revision_id": revision}
         arguments = mcp.revision(written, operation_id=op, basis_evidence_ids=basis, **changes)
@@ -290,7 +304,7 @@ class WritingAndReading(Editing):
         done["operations against the model"] += 1
         lesson_id = self.ids[slot]
         limits = dict.fromkeys(["citation_limit", "verification_limit", "relation_limit"], 20)
-        fields = [*CORE, "citations", "verifications", "relations"]
+        fields = [*CORE, "topics", "citations", "verifications", "relations"]
         reply = self.agent.attempt("get_lesson", lesson_id=lesson_id, fields=fields, **limits)
         if not (lesson := self.model.lessons.get(lesson_id)):
             assert reply.get("code") == "not_found"
@@ -300,6 +314,7 @@ class WritingAndReading(Editing):
         assert set(reply.get("flags", [])) == self.model.flags(lesson_id)
         served = reply["lesson"]
         assert {name: served[name] for name in CORE} == lesson.core
+        assert served["topics"] == lesson.topics
         assert [
             (c["evidence_id"], c["evidence_digest"], c["verdict"]) for c in served["citations"]
         ] == [
@@ -317,6 +332,16 @@ class WritingAndReading(Editing):
             lesson_id
             for lesson_id, lesson in self.model.lessons.items()
             if lesson.core["title"] == query and lesson.core["confidence"] in levels
+        )
+
+    @rule(topic=SLOTS)
+    def filter_by_topic(self, topic):
+        respelt = self.topics[topic].upper().replace(" ", "-")
+        found = self.items("search_lessons", filters={"topics": [respelt]}, limit=2)
+        assert sorted(item["id"] for item in found) == sorted(
+            lesson_id
+            for lesson_id, lesson in self.model.lessons.items()
+            if self.topics[topic] in lesson.topics
         )
 
     @rule(slot=SLOTS)
@@ -353,7 +378,7 @@ class WritingAndReading(Editing):
             self.get(slot)
 
 
-def compare_with_model(stack, *, examples, steps):
+def compare_with_model(stack, *, examples, steps, seed=None):
     admin = Wiki.admin(stack)
     # Each step takes real saves, so shrinking would take longer than reading the trace.
     options = settings(
@@ -366,7 +391,10 @@ def compare_with_model(stack, *, examples, steps):
         suppress_health_check=list(HealthCheck),
     )
     with mcp.connect_blocking(stack.mcp_url, stack.token) as agent:
-        # A new person each time, since one may edit only 90 times a minute.
-        run_state_machine_as_test(
-            lambda: WritingAndReading(agent, Wiki.new_person(stack), admin), settings=options
-        )
+
+        def machine():
+            # A new person each time, since one may edit only 90 times a minute.
+            return WritingAndReading(agent, Wiki.new_person(stack), admin)
+
+        seeded = machine if seed is None else hypothesis.seed(seed)(machine)
+        run_state_machine_as_test(seeded, settings=options)

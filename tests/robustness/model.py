@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 from copy import deepcopy
 from dataclasses import dataclass, field
 
@@ -22,23 +23,37 @@ class RefusedError(Exception):
 def digest(values, members):
     covered = {name: values.get(name, "") for name in members}
     text = json.dumps(covered, sort_keys=True, separators=(",", ":"), ensure_ascii=False)
-    return hashlib.sha256(text.encode()).hexdigest()
+    return sha256(text)
 
 
 def is_backing(receipt):
     return receipt["outcome"] == "supports" and receipt["verification_basis"] in FULLEST_LAST[2:]
 
 
+def sha256(text):
+    return hashlib.sha256(text.encode()).hexdigest()
+
+
+def quoted_lines(quote, log):
+    """Where the quote first occurs, white space aside."""
+    found = re.search(r"\s+".join(map(re.escape, quote.split())), log)
+    if not found:
+        raise RefusedError("invalid_request")
+    first, last = (log.count("\n", 0, place) + 1 for place in found.span())
+    return f"{first}-{last}"
+
+
 @dataclass
 class Lesson:
     core: dict
+    topics: list = field(default_factory=list)
     evidence: dict = field(default_factory=dict)
     receipts: list = field(default_factory=list)
     relations: list = field(default_factory=list)
     revision: int = 0
     # Tells a Lesson from an earlier, deleted one of the same ID.
     first_revision: int = 0
-    # The hash of the kept file, by evidence ID.
+    # The text of the kept file, by evidence ID.
     files: dict = field(default_factory=dict)
     # For each receipt: the core fields as it read them, and as it vouches for them.
     read: list = field(default_factory=list)
@@ -67,13 +82,17 @@ class Lesson:
 
     def add_receipt(self, evidence_id, receipt):
         stamp = {"evidence_id": evidence_id, "evidence_digest": self.evidence_digest(evidence_id)}
+        log = self.files[evidence_id]
+        stamp["quote_lines"] = (
+            quoted_lines(receipt["quote"], log) if log and "quote" in receipt else ""
+        )
         self.receipts.append(receipt | stamp)
         self.read.append(dict(self.core))
         self.vouched.append(dict(self.core))
 
-    def add_evidence(self, evidence, file_hash):
+    def add_evidence(self, evidence, log):
         self.evidence[evidence["evidence_id"]] = evidence
-        self.files[evidence["evidence_id"]] = file_hash
+        self.files[evidence["evidence_id"]] = log
 
     def numbers(self, evidence_id, claim=None):
         """Of its receipts, oldest first; given a claim, of those that name it."""
@@ -84,7 +103,8 @@ class Lesson:
         ]
 
     def has_other_file(self, receipt):
-        return self.files[receipt["evidence_id"]] not in (None, receipt["source_sha256"])
+        log = self.files[receipt["evidence_id"]]
+        return log is not None and sha256(log) != receipt["source_sha256"]
 
     def verdict(self, evidence_id):
         outcome = self.current_outcome(evidence_id)
@@ -162,11 +182,11 @@ class Memory:
             raise RefusedError("not_found")
         return revision
 
-    def create(self, lesson_id, core, evidence, receipt, file_hash):
+    def create(self, lesson_id, core, topics, evidence, receipt, log):
         if lesson_id in self.lessons:
             raise RefusedError("already_exists")
-        lesson = Lesson(core)
-        lesson.add_evidence(evidence, file_hash)
+        lesson = Lesson(core, topics)
+        lesson.add_evidence(evidence, log)
         if receipt:
             lesson.add_receipt(evidence["evidence_id"], receipt)
         if core["confidence"] == "high" and set(CLAIMS) - lesson.backed(lesson.evidence):
@@ -183,11 +203,11 @@ class Memory:
         lesson.relations.append((relation, target))
         return lesson
 
-    def attach(self, lesson_id, evidence, file_hash):
+    def attach(self, lesson_id, evidence, log):
         lesson = self.copy_of(lesson_id)
         if evidence["evidence_id"] in lesson.evidence:
             raise RefusedError("evidence_conflict")
-        lesson.add_evidence(evidence, file_hash)
+        lesson.add_evidence(evidence, log)
         return lesson
 
     def verify(self, lesson_id, revision, evidence_id, evidence_digest, receipt):
@@ -202,10 +222,12 @@ class Memory:
 
     def revise(self, lesson_id, revision, basis, changes):
         lesson = self.copy_of(lesson_id, revision)
-        changed = {name for name in changes if changes[name] != lesson.core[name]}
+        before = lesson.core | {"topics": lesson.topics}
+        changed = {name for name in changes if changes[name] != before[name]}
         if not changed or set(basis) - lesson.evidence.keys():
             raise RefusedError("invalid_request")
         lesson.core |= changes
+        lesson.topics = lesson.core.pop("topics", lesson.topics)
         confidence = lesson.core["confidence"]
         raised = confidence == "high" and "confidence" in changed
         needed = set(CLAIMS) if raised else set(CLAIMS) & changed

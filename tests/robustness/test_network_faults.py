@@ -14,7 +14,25 @@ from support.wiki_proxy import answer_503, drop_reply, drop_request, wiki_proxy
 # The longest way a write can go: its session has expired, so the adapter logs in and resends.
 STEPS = ["expired write", "login token", "login", "edit token", "write"]
 FAULTS = ["drop request", "drop reply", "stall", "503"]
+
+
+def with_a_log(**members):
+    log = f"start\n{mcp.word()}\n"
+    return mcp.evidence(source_text=log, source_name="run.log", **members)
+
+
+def create_with_a_quoted_log(*_):
+    piece = with_a_log(verification=mcp.receipt(source_sha256=None, quote="start"))
+    return {"draft": mcp.draft(topics=["NUMA"], initial_evidence=piece)}
+
+
+# What follows the tool's name only tells two of its writes apart.
 WRITES = {
+    "create_lesson_draft with a log": create_with_a_quoted_log,
+    "attach_evidence with a log": lambda written, _: {
+        "lesson_id": written["lesson_id"],
+        "evidence": with_a_log(operation_id=mcp.word()),
+    },
     "create_lesson_draft": lambda *_: {"draft": mcp.draft()},
     "link_lessons": lambda written, other: {
         "from_lesson": written["lesson_id"],
@@ -27,7 +45,9 @@ WRITES = {
         "evidence": mcp.evidence(operation_id=mcp.word()),
     },
     "record_evidence_verification": lambda written, _: mcp.verification(written),
-    "revise_lesson": lambda written, _: {"revision": mcp.revision(written, title="Revised")},
+    "revise_lesson": lambda written, _: {
+        "revision": mcp.revision(written, title="Revised", topics=["NUMA"])
+    },
 }
 # Logging in is the same for every write, so the short run spreads its faults over them.
 CASES = [
@@ -83,12 +103,12 @@ def under_fault(proxy, adapter, tool, arguments, sabotage):
     return next(sabotage.calls) > sabotage.step
 
 
-@pytest.mark.parametrize("_round", range(effort(1, 2)))
+@pytest.mark.parametrize("_round", range(effort(1, 3)))
 @pytest.mark.parametrize(("tool", "step", "fault"), CASES)
 def test_a_retry_ends_with_exactly_one_copy(stack, proxied, tool, step, fault, _round):
     proxy, adapter, other = proxied
     written = insist(adapter, "create_lesson_draft", {"draft": mcp.draft()})
-    arguments = WRITES[tool](written, other)
+    arguments, tool = WRITES[tool](written, other), tool.split()[0]
     sabotages = (Sabotage(step, fault) for _ in range(20))
     sabotage = next(s for s in sabotages if under_fault(proxy, adapter, tool, arguments, s))
 
