@@ -18,8 +18,12 @@ def load(stack, lessons, *, render=True):
     assert {json.loads(line)["status"] for line in reports.splitlines()} <= {"created", "exists"}
     if not render:
         stack.maintenance("manageJobs", "--type=s3rmFinishImport", "--action=delete", check=True)
+    finish_jobs(stack)
+
+
+def finish_jobs(stack):
     while int(stack.maintenance("showJobs", check=True).stdout):
-        time.sleep(2)
+        time.sleep(1)
 
 
 async def call_tool(http, server, tool, /, **arguments):

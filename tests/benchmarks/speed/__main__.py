@@ -1,8 +1,9 @@
 """Measures the tools against the wiki's own floor and against peers, and prints Markdown."""
 
 import asyncio
+import os
 import sys
-from contextlib import AsyncExitStack, ExitStack
+from contextlib import ExitStack
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -10,16 +11,18 @@ import aiohttp
 import click
 
 from benchmarks import corpus
-from benchmarks.harness import load
-from benchmarks.speed import peers, reads, writes
+from benchmarks.harness import finish_jobs, load
+from benchmarks.speed import extensions, peers, reads, writes
 from benchmarks.speed.plot import plot
 from benchmarks.speed.subject import Subject
+from s3rm.admin.backup.tasks import migrate
 from support.lab import Lab, MariaDBServer
 from support.stack import Stack
 from support.wiki import Wiki
 
 # The rate limit would measure itself.
 UNTHROTTLED = {"S3RM_MCP_WRITE_RATE_PER_MINUTE": 60000}
+PARTS = ("ping", "reads", "peers", "writes", "extensions")
 
 
 def table(header, rows):
@@ -72,33 +75,26 @@ async def measure_the_rest(subject, person, rounds):
     return figures | {"revise after 500 / after 5 revisions": long / short}
 
 
-async def run(stacks, scratch, rounds, with_peers, peer_python):
-    async with AsyncExitStack() as clients:
+async def report_pings(subjects, rounds):
+    rows = []
+    for subject in subjects:
+        times = await reads.beside_a_ping(subject, rounds)
+        rows += [[name, f"{subject.size:,}", ms, ms / times["ping"]] for name, ms in times.items()]
+    table(["Call", "Lessons", "ms", "Times a ping"], rows)
 
-        async def connect(size, jar):
-            http = await clients.enter_async_context(aiohttp.ClientSession(cookie_jar=jar))
-            return Subject(stacks[size], size, http)
 
-        subjects = [await connect(size, aiohttp.DummyCookieJar()) for size in stacks]
-        await report_reads(subjects, rounds)
-
-        columns = []
-        for subject in subjects:
-            person = await connect(subject.size, aiohttp.CookieJar(unsafe=True))
-            columns.append(await measure_the_rest(subject, person, rounds // 4))
-        header = ["Measure", *(f"{size:,} Lessons" for size in stacks)]
-        table(header, [[name, *(column[name] for column in columns)] for name in columns[0]])
-
-        if with_peers:
-            compared = {
-                each.size: await peers.compare(each, scratch / "peers", peer_python, rounds // 5)
-                for each in subjects
-            }
-            report_peers(compared, scratch / "peers.svg")
+async def report_the_rest(subjects, rounds):
+    columns = []
+    for subject in subjects:
+        async with aiohttp.ClientSession(cookie_jar=aiohttp.CookieJar(unsafe=True)) as http:
+            person = Subject(subject.stack, subject.size, http)
+            columns.append(await measure_the_rest(subject, person, rounds))
+    header = ["Measure", *(f"{subject.size:,} Lessons" for subject in subjects)]
+    table(header, [[name, *(column[name] for column in columns)] for name in columns[0]])
 
 
 def report_peers(compared, picture):
-    measures = ["get", "search", "write"]
+    measures = ["ping", "get", "search", "write"]
     table(
         ["Product", "Records", *(f"{measure}, ms" for measure in measures)],
         [
@@ -107,38 +103,110 @@ def report_peers(compared, picture):
             for product in dict.fromkeys(product for product, _ in times)
         ],
     )
+    rival, ours = peers.UNIVERSAL_RESEARCH, (peers.OURS, peers.OURS_BY_HANDSHAKE)
+    table(
+        [f"Beside {rival}", "Read", "Times as long", "ms longer", "ms longer for a ping"],
+        [
+            [
+                product,
+                read,
+                times[product, read] / times[rival, read],
+                times[product, read] - times[rival, read],
+                times[peers.OURS_BY_HANDSHAKE, "ping"] - times[rival, "ping"],
+            ]
+            for times in compared.values()
+            if (rival, "get") in times
+            for product in ours
+            for read in ("get", "search")
+        ],
+    )
     picture.write_text(plot(compared))
+
+
+def light_client():
+    return aiohttp.ClientSession(cookie_jar=aiohttp.DummyCookieJar())
+
+
+async def run(stacks, parts, scratch, rounds, peer_python):
+    async with light_client() as http:
+        subjects = [Subject(stack, size, http) for size, stack in stacks.items()]
+        if "ping" in parts:
+            await report_pings(subjects, rounds * 5)
+        if "reads" in parts:
+            await report_reads(subjects, rounds)
+        if "peers" in parts:
+            compared = {
+                each.size: await peers.compare(each, scratch / "peers", peer_python, rounds // 5)
+                for each in subjects
+            }
+            report_peers(compared, scratch / "peers.svg")
+        if "writes" in parts:
+            await report_the_rest(subjects, rounds // 4)
+
+
+async def report_extensions(plain, extended):
+    async with light_client() as http:
+        rows = await extensions.compare(Subject(plain, 0, http), Subject(extended, 0, http))
+    table(["Creates", "", "ms without", "ms with both", "Ratio", "Jobs done within, s"], rows)
+
+
+def kept_wiki(scratch, size, running, *, render):
+    """The embedded default, filled on the first run."""
+    print(f"Loading {size:,} Lessons.", file=sys.stderr)
+    (folder := scratch / f"sqlite-{size}").mkdir(parents=True, exist_ok=True)
+    stack = Stack(folder, **UNTHROTTLED)
+    running.callback(stack.stop)
+    loaded = Wiki(stack.start().wiki_url).record(corpus.lesson_id(size - 1))
+    load(stack, map(corpus.lesson, () if loaded else range(size)), render=render)
+    return stack
+
+
+def new_wiki(server, running, source=None, **settings):
+    """Empty, or on MariaDB a copy of an embedded one, which is quicker than filling it."""
+    folder, settings = running.enter_context(TemporaryDirectory()), UNTHROTTLED | settings
+    stack = Lab(folder, server, **settings) if server else Stack(folder, **settings)
+    running.callback(stack.stop)
+    if source:
+        source.stop()
+        migrate(source.installation, stack.installation, replace=False)
+    finish_jobs(stack.start())
+    return stack
 
 
 @click.command(help=__doc__)
 @click.argument("scratch", type=click.Path(path_type=Path, resolve_path=True))
 @click.option("--size", "sizes", multiple=True, default=[1000, 10_000], help="Lessons; repeatable.")
 @click.option("--rounds", default=200, show_default=True, help="Samples of each read.")
+@click.option("--only", multiple=True, type=click.Choice(PARTS), help="A part; repeatable.")
 @click.option("--peers", "with_peers", is_flag=True, help="Install peers in SCRATCH and compare.")
 @click.option("--peer-python", help="A Python 3.12 or later, for basic-memory.")
 @click.option("--load-only", is_flag=True, help="Fill the wikis in SCRATCH for a later run.")
 @click.option("--no-render", is_flag=True, help="Drop the jobs that render the loaded pages.")
 @click.option("--mariadb", is_flag=True, help="Use the lab's MariaDB, php-fpm and Caddy.")
-def main(scratch, sizes, rounds, with_peers, peer_python, load_only, no_render, mariadb):
-    with ExitStack() as running:
+def main(scratch, sizes, rounds, only, with_peers, peer_python, load_only, no_render, mariadb):
+    parts = set(only or {*PARTS} - {"peers"}) | ({"peers"} if with_peers else set())
+    has_extensions = bool(os.environ.get("S3RM_EXTENSIONS_DIR"))
+    database = "MariaDB" if mariadb else "SQLite"
+    print(f"{database}, {'with' if has_extensions else 'without'} the optional extensions\n")
+    with ExitStack() as outer:
         server = MariaDBServer() if mariadb else None
         if server:
-            running.callback(server.stop)
-        stacks = {}
-        for size in sorted(sizes):
-            print(f"Loading {size:,} Lessons.", file=sys.stderr)
-            if server:
-                folder = running.enter_context(TemporaryDirectory())
-                stacks[size] = Lab(folder, server, **UNTHROTTLED)
-            else:
-                (folder := scratch / f"sqlite-{size}").mkdir(parents=True, exist_ok=True)
-                stacks[size] = Stack(folder, **UNTHROTTLED)
-            running.callback(stacks[size].stop)
-            loaded = Wiki(stacks[size].start().wiki_url).record(corpus.lesson_id(size - 1))
-            numbers = () if loaded else range(size)
-            load(stacks[size], map(corpus.lesson, numbers), render=not no_render)
-        if not load_only:
-            asyncio.run(run(stacks, scratch, rounds, with_peers, peer_python))
+            outer.callback(server.stop)
+        if parts != {"extensions"}:
+            with ExitStack() as running:
+                stacks = {}
+                for size in sorted(sizes):
+                    kept = kept_wiki(scratch, size, running, render=not no_render)
+                    stacks[size] = new_wiki(server, running, kept) if server else kept
+                if load_only:
+                    return
+                asyncio.run(run(stacks, parts, scratch, rounds, peer_python))
+        if "extensions" in parts and has_extensions:
+            # Every wiki would inherit it.
+            both = {"S3RM_EXTENSIONS_DIR": os.environ.pop("S3RM_EXTENSIONS_DIR")}
+            asyncio.run(report_extensions(new_wiki(server, outer), new_wiki(server, outer, **both)))
+        elif "extensions" in parts:
+            print("Skipped the extensions' cost: S3RM_EXTENSIONS_DIR is not set.", file=sys.stderr)
 
 
 main()

@@ -16,7 +16,10 @@ from benchmarks.speed.subject import medians
 from support import mcp
 
 OURS = "S3 Research Memory"
+# The protocol that the peers are called by, and the last that has a ping.
+OURS_BY_HANDSHAKE = f"{OURS}, handshake"
 SERVER_MEMORY = "server-memory"
+UNIVERSAL_RESEARCH = "universal-research-mcp"
 # Loading more into the two that index files takes too long to be worth it.
 _FILE_PEERS_SIZE = 1000
 
@@ -66,7 +69,9 @@ def server_memory(scratch, size):
             "observations": [*corpus.core(number).values()],
         }
 
-    _run("npm", "install", "--prefix", scratch, "@modelcontextprotocol/server-memory@2026.8.31")
+    command = [scratch / "node_modules/.bin/mcp-server-memory"]
+    if not command[0].exists():
+        _run("npm", "install", "--prefix", scratch, "@modelcontextprotocol/server-memory@2026.8.31")
     store = scratch / f"memory-{size}.jsonl"
     records = ({"type": "entity", **entity(n, corpus.lesson_id(n))} for n in range(size))
     store.write_text("\n".join(json.dumps(record, ensure_ascii=False) for record in records))
@@ -75,7 +80,6 @@ def server_memory(scratch, size):
         "get": lambda n: ("open_nodes", {"names": [corpus.lesson_id(n)]}),
         "write": lambda n: ("create_entities", {"entities": [entity(size + n, mcp.word())]}),
     }
-    command = [scratch / "node_modules/.bin/mcp-server-memory"]
     return Peer(SERVER_MEMORY, command, calls, {"MEMORY_FILE_PATH": str(store)})
 
 
@@ -116,7 +120,7 @@ def universal_research(scratch, size):
         ),
     }
     command = [program, "serve", "--root", root, "--no-auto-index"]
-    return Peer("universal-research-mcp", command, calls)
+    return Peer(UNIVERSAL_RESEARCH, command, calls)
 
 
 def _available(scratch, size, python):
@@ -146,6 +150,12 @@ async def compare(subject, scratch, python, rounds):
 
         return call
 
+    def ping(client):
+        async def call(_):
+            await client.session.send_ping()
+
+        return call
+
     ours = {
         "search": lambda n: ("search_lessons", {"query": corpus.rare_word(n)}),
         "get": lambda n: ("get_lesson", {"lesson_id": corpus.lesson_id(n)}),
@@ -159,7 +169,11 @@ async def compare(subject, scratch, python, rounds):
     async with AsyncExitStack() as running:
         stack = subject.stack
         agent = await running.enter_async_context(mcp.connect(stack.mcp_url, stack.token))
-        clients = {OURS: (agent.client, ours)}
+        older = await running.enter_async_context(
+            mcp.connect(stack.mcp_url, stack.token, mode="legacy")
+        )
+        reads = {measure: ours[measure] for measure in ("search", "get")}
+        clients = {OURS: (agent.client, ours), OURS_BY_HANDSHAKE: (older.client, reads)}
         log = running.enter_context((scratch / "peers.log").open("w"))
         for peer in peers:
             program, *arguments = map(str, peer.command)
@@ -176,5 +190,9 @@ async def compare(subject, scratch, python, rounds):
                 for measure, request in calls.items()
                 if measure in measures
             }
+            if "get" in measures:
+                probes |= {
+                    (name, "ping"): ping(clients[name][0]) for name in clients if name != OURS
+                }
             times |= await medians(probes, rounds)
         return times

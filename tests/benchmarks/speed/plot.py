@@ -2,7 +2,7 @@
 
 from math import log10
 
-from benchmarks.speed.peers import OURS
+from benchmarks.speed.peers import OURS, OURS_BY_HANDSHAKE
 
 _COLOURS = {"get": "#0072b2", "search": "#009e73", "write": "#d55e00"}
 _LEFT, _DECADE, _ROW, _TOP = 250, 150, 30, 56
@@ -17,7 +17,8 @@ def plot(times_by_size):
     rows = {}
     for size, times in times_by_size.items():
         for (product, measure), milliseconds in times.items():
-            rows.setdefault((product, size), {})[measure] = milliseconds
+            if product != OURS_BY_HANDSHAKE:
+                rows.setdefault((product, size), {})[measure] = milliseconds
     bottom = _TOP + _ROW * len(rows)
     parts = [_text(10, 24, "Median milliseconds a call")]
     for index, (measure, colour) in enumerate(_COLOURS.items()):

@@ -48,6 +48,20 @@ async def latencies(subjects, rounds):
     return await medians(probes, rounds)
 
 
+async def beside_a_ping(subject, rounds):
+    """The ping is what any call to the adapter costs."""
+
+    def read(request):
+        def probe(turn):
+            tool, arguments = request(subject.number(turn))
+            return subject.rpc("tools/call", name=tool, arguments=arguments)
+
+        return probe
+
+    probes = {name: read(REQUESTS[name]) for name in ("get", "search, rare word")}
+    return await medians({"ping": lambda _: subject.rpc("ping"), **probes}, rounds)
+
+
 async def calls_per_read(subject, count=50):
     before = await subject.wiki_calls("changes")
     for turn in range(count):

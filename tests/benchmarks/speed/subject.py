@@ -5,6 +5,7 @@ import time
 from collections import defaultdict
 
 from benchmarks.harness import call_tool, metric
+from support.mcp import bearer
 
 
 async def medians(probes, rounds):
@@ -41,6 +42,14 @@ class Subject:
         result = await call_tool(self.http, self.stack, name, **arguments)
         assert "code" not in result, result
         return result
+
+    async def rpc(self, method, **params):
+        """Over the last protocol that has a ping."""
+        request = {"jsonrpc": "2.0", "id": 1, "method": method, "params": params}
+        headers = {"MCP-Protocol-Version": "2025-11-25", **bearer(self.stack.token)}
+        async with self.http.post(self.stack.mcp_url, json=request, headers=headers) as response:
+            result = (await response.json())["result"]
+        assert not result.get("isError"), result
 
     async def page(self, lesson_id):
         query = {"prop": "revisions", "rvprop": "content", "rvslots": "main"}

@@ -10,7 +10,7 @@ from support.wiki import call
 _SHORT_HISTORY, _LONG_HISTORY = 5, 500
 
 
-async def _create(subject, number):
+async def create(subject, number):
     draft = mcp.draft(**corpus.core(number) | {"confidence": "low"})
     return await subject.tool("create_lesson_draft", draft=draft)
 
@@ -31,8 +31,8 @@ async def latencies(subject, person, rounds):
     """`person` is the same wiki through a logged-in client."""
     made = {}
 
-    async def create(turn):
-        made[turn] = await _create(subject, subject.size + turn)
+    async def signed_create(turn):
+        made[turn] = await create(subject, subject.size + turn)
 
     async def plain_create(turn):
         fields = corpus.core(subject.size + turn)
@@ -55,7 +55,7 @@ async def latencies(subject, person, rounds):
         await subject.tool("get_lesson", lesson_id=made[turn]["lesson_id"])
 
     probes = {
-        "create": create,
+        "create": signed_create,
         "plain create": plain_create,
         "revise": revise,
         "attach": attach,
@@ -71,7 +71,7 @@ async def history_cost(subject, rounds):
     """A revision of a Lesson with 5 revisions, and of the same Lesson with 500."""
 
     async def with_history(length):
-        written = await _create(subject, subject.size)
+        written = await create(subject, subject.size)
         for _ in range(length - 1):
             written = await _revise(subject, written)
         return written
