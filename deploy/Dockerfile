@@ -26,7 +26,8 @@ FROM python AS wiki
 RUN apt-get update \
     && apt-get install -y --no-install-recommends \
         caddy composer git mariadb-client restic unzip \
-        php-apcu php-cli php-curl php-fpm php-intl php-mbstring php-mysql php-sqlite3 php-xml \
+        php-apcu php-cli php-curl php-fpm php-intl php-league-commonmark php-mbstring php-mysql \
+        php-sqlite3 php-xml \
     && rm -rf /var/lib/apt/lists/*
 COPY --from=wheel /wheel /wheel
 ENV S3RM_CACHE_DIR=/opt/cache S3RM_DATA_DIR=/data

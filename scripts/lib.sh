@@ -48,7 +48,14 @@ choose_python() {
 }
 
 ensure_php() {
-	[ -n "$(missing_php_packages)" ] || return 0
+	[ -z "$(missing_php_packages)" ] || install_php
+	# The wiki runs without the Markdown library too.
+	if has apt-get && [ ! -e /usr/share/php/League/CommonMark ]; then
+		(apt_install php-league-commonmark) || echo "Until then, imported notes show as typed." >&2
+	fi
+}
+
+install_php() {
 	# PHP is of no use on a system that cannot run the rest.
 	[ -x "$root/.venv/bin/python" ] || choose_python
 	# The wiki runs without these extras, so they never cause an installation themselves:

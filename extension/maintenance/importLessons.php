@@ -6,6 +6,7 @@ namespace S3ResearchMemory\Maintenance;
 
 use MediaWiki\Deferred\DeferredUpdates;
 use MediaWiki\Maintenance\Maintenance;
+use S3ResearchMemory\Exchange\EarlierNotes;
 use S3ResearchMemory\Exchange\FinishImportJob;
 use S3ResearchMemory\Exchange\JsonLines;
 use S3ResearchMemory\Exchange\LineImport;
@@ -22,13 +23,27 @@ final class ImportLessons extends Maintenance {
 		$this->addDescription( 'Creates Lessons from JSON Lines on standard input, and reports on each line.' );
 		$this->addOption( 'dry-run', 'Check everything and save nothing' );
 		$this->addOption( 'restore', 'Take the lines of an export exactly, and check their digests' );
+		$this->addOption( 'update', 'Revise the Lessons that an earlier import made of lines that have changed' );
+		$this->addOption( 'notes', 'Lines may describe a "note". Standard input must be a file, to be read twice.' );
+		$this->addOption( 'show', 'How many reports are to hold the Lesson itself', withArg: true );
 		$this->setBatchSize( 50 );
 	}
 
 	public function execute(): void {
-		$this->import = $this->getServiceContainer()->get( 'S3RM.LineImport' );
-		$importer = OperatorImport::importer();
-		$this->import->begin( $importer, $this->hasOption( 'dry-run' ), $this->hasOption( 'restore' ) );
+		$services = $this->getServiceContainer();
+		$this->import = $services->get( 'S3RM.LineImport' );
+		$this->import->begin(
+			OperatorImport::importer(),
+			$this->hasOption( 'dry-run' ),
+			$this->hasOption( 'restore' ),
+			$this->hasOption( 'update' ),
+			(int)$this->getOption( 'show' )
+		);
+		if ( $this->hasOption( 'notes' ) ) {
+			$earlier = new EarlierNotes( $services->getConnectionProvider(), $services->get( 'S3RM.Revisions' ) );
+			$this->import->recogniseNotes( JsonLines::input(), $earlier );
+			rewind( STDIN ) || $this->fatalError( 'With --notes, standard input must be a file.' );
+		}
 		$batch = [];
 		foreach ( JsonLines::input() as $number => $line ) {
 			$batch[$number] = $line;
@@ -50,7 +65,7 @@ final class ImportLessons extends Maintenance {
 			$databases->beginPrimaryChanges( __METHOD__ );
 			$reports = [];
 			foreach ( $lines as $number => $line ) {
-				$reports[] = [ 'line' => $number ] + $this->import->take( $line );
+				$reports[] = [ 'line' => $number ] + $this->import->take( $line, $number );
 			}
 			$jobs = FinishImportJob::takeOver( $this->import->takeSaved() );
 			$databases->commitPrimaryChanges( __METHOD__ );

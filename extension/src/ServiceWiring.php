@@ -14,7 +14,7 @@ return [
 		$s->getConnectionProvider(), $s->get( 'S3RM.LabMechanisms' )
 	),
 	'S3RM.ChangeFeed' => static fn ( Services $s ) => new Api\ChangeFeed(
-		$s->get( 'S3RM.ChangeLog' ), $s->get( 'S3RM.LessonStore' )
+		$s->get( 'S3RM.ChangeLog' ), $s->get( 'S3RM.LessonStore' ), $s->get( 'S3RM.SourceStore' )
 	),
 	'S3RM.ChangeLog' => static fn ( Services $s ) => new Storage\ChangeLog(
 		$s->getConnectionProvider(), $s->getMainConfig()->get( 'S3RMChangeMarkerFile' )

@@ -1,4 +1,3 @@
-import base64
 import time
 
 import pytest
@@ -6,15 +5,13 @@ import requests
 from playwright.sync_api import expect
 
 from support.browser import AWKWARD
+from support.exchange import PNG
 from support.mcp import CLAIM_FIELDS, evidence, word
 from support.wiki import Wiki, WikiError
 
 built_in_only = pytest.mark.parametrize("form_kind", ["built-in"], indirect=True)
 MARKUP = '<img src=x onerror="throw 1"> &amp; p99 지연 41 ms'
 LOG = "".join(f"{MARKUP}\r\n" if n == 700 else f"step {n}\r\n" for n in range(1, 1501)).encode()
-PNG = base64.b64decode(
-    "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg=="
-)
 
 
 def choose(researcher, name, content):

@@ -69,6 +69,26 @@ def test_a_value_too_long_is_marked_and_kept_whole(stack, tmp_path):
         assert requests.get(f"{stack.wiki_url}/rest.php/s3rm/v1/sources/{name}").status_code == 404
 
 
+def test_the_feed_gives_a_bounded_rest_of_a_long_note_until_its_original_is_deleted(
+    stack, tmp_path
+):
+    admin, last, beyond = Wiki.admin(stack), word(), word()
+    position = admin.changes()[0]
+    saved(tmp_path / "notes" / "a.md", f"{word()} " + "the same words again " * 20_000 + last)
+    saved(tmp_path / "notes" / "b.md", " ".join(f"w{n}" for n in range(20_000)) + f" {beyond}")
+    repeating, varied = (each["id"] for each in run_import(stack, tmp_path, tmp_path / "notes")[1])
+
+    def overflow(lesson_id):
+        return admin.changes(position)[1][lesson_id].get("overflow", "")
+
+    assert last in overflow(repeating)
+    assert 60_000 < len(overflow(varied).encode()) <= 64 * 1024
+    assert beyond not in overflow(varied)
+    original = admin.lesson(repeating)["citations"][0]["url"].rpartition("/")[2]
+    admin.act("delete", title=f"File:{original}")
+    assert overflow(repeating) == ""
+
+
 def test_an_id_in_use_is_reported_and_never_overwritten(stack, tmp_path):
     taken, absent = word(), word()
     link = [{"relation": "refines", "to_lesson": absent}]

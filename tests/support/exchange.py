@@ -1,5 +1,6 @@
 """Reads files as `s3rm import` does, without a wiki; and runs the import against one."""
 
+import base64
 import json
 from pathlib import Path
 
@@ -8,6 +9,9 @@ from s3rm.admin.exchange.importing.entries import Options, Reading
 from s3rm.admin.exchange.importing.spool import Spool
 
 SAMPLES = Path(__file__).parent.parent / "exchange" / "samples"
+PNG = base64.b64decode(
+    "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg=="
+)
 
 
 class Read:
@@ -24,6 +28,9 @@ class Read:
             [f"{p['place']}: {p['message']}" for p in places if p.get("status") == status]
             for status in ("refused", "skipped")
         )
+        # Where a note lies is no part of its Lesson.
+        for lesson in self.lessons:
+            lesson.pop("note", None)
         self.notices = [notice for place in places for notice in place.get("notices", ())]
 
     @property

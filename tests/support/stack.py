@@ -121,9 +121,12 @@ class Deployment:
         self.env = env
 
     @property
+    def _software(self):
+        return {name: value for name, value in self.env.items() if name.startswith(_INHERITED)}
+
+    @property
     def installation(self):
-        software = {name: value for name, value in self.env.items() if name.startswith(_INHERITED)}
-        return Installation.at(self.data_dir, clean_environment(**software))
+        return Installation.at(self.data_dir, clean_environment(**self._software))
 
     def setting(self, name):
         return self.installation.settings.text(name)
@@ -141,7 +144,9 @@ class Deployment:
         return self.installation.maintenance(script, *map(str, args), stdin=stdin, check=check)
 
     def s3rm(self, *args, stdin="", **settings):
-        return run_s3rm(*args, stdin=stdin, S3RM_DATA_DIR=self.data_dir, **settings)
+        return run_s3rm(
+            *args, stdin=stdin, S3RM_DATA_DIR=self.data_dir, **self._software | settings
+        )
 
     def run(self, *args, **settings):
         """Like `s3rm`, for a command that must succeed. Returns its output."""

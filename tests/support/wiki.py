@@ -200,13 +200,13 @@ class Agent(Wiki):
     def create(self, **fields):
         return self.send(self.signed_create(unique_id(), **fields))["lesson_id"]
 
-    def verify(self, lesson_id, **receipt):
+    def verify(self, lesson_id, evidence_id="e1", **receipt):
         record = self.record(lesson_id)
         return self.write(
             lesson_id,
             "verify",
             expected=record["revision_id"],
-            evidence_id="e1",
+            evidence_id=evidence_id,
             expected_evidence_digest=record["lesson"]["citations"][0]["evidence_digest"],
             **RECEIPT | receipt,
         )

@@ -6,6 +6,8 @@ namespace S3ResearchMemory\Api;
 
 use S3ResearchMemory\Gate\RefusalMessage;
 use S3ResearchMemory\Model\StoredLesson;
+use S3ResearchMemory\Sources\Overflow;
+use S3ResearchMemory\Sources\SourceStore;
 use S3ResearchMemory\Storage\ChangeLog;
 use S3ResearchMemory\Storage\LessonStore;
 
@@ -21,7 +23,11 @@ final class ChangeFeed {
 	/** The log has no sizes, so pages are read a few at a time until the reply is full. */
 	private const CHANGES_AT_A_TIME = 10;
 
-	public function __construct( private readonly ChangeLog $log, private readonly LessonStore $store ) {
+	public function __construct(
+		private readonly ChangeLog $log,
+		private readonly LessonStore $store,
+		private readonly ?SourceStore $sources = null
+	) {
 	}
 
 	public static function record( StoredLesson $stored ): array {
@@ -47,6 +53,13 @@ final class ChangeFeed {
 		return $marker === null ? [] : [ 'marker' => $this->log->isMarkedIn( $marker ) ];
 	}
 
+	/** The record with the text that is only for an index. Adds its size to $bytes. */
+	private function searchable( StoredLesson $stored, int &$bytes ): array {
+		$overflow = $stored->lesson && $this->sources ? Overflow::of( $stored->lesson, $this->sources ) : '';
+		$bytes += strlen( $stored->text ) + strlen( $overflow );
+		return self::record( $stored ) + ( $overflow === '' ? [] : [ 'overflow' => $overflow ] );
+	}
+
 	private function pages( string $position, string $afterId ): array {
 		$sizes = $this->store->sizesAfter( $afterId, self::MOST_PAGES );
 		$ids = [];
@@ -57,11 +70,23 @@ final class ChangeFeed {
 				$bytes += $size;
 			}
 		}
+		$found = array_column( $this->store->findAll( $ids ), null, 'id' );
+		$records = [];
+		$bytes = 0;
+		foreach ( $ids as $index => $id ) {
+			if ( $bytes >= self::MOST_BYTES ) {
+				array_splice( $ids, $index );
+				break;
+			}
+			if ( isset( $found[$id] ) ) {
+				$records[] = $this->searchable( $found[$id], $bytes );
+			}
+		}
 		$listed = count( $ids ) === count( $sizes ) && count( $sizes ) < self::MOST_PAGES;
 		return [
 			'position' => $listed ? $position : "$position/" . end( $ids ),
 			'more' => !$listed || $this->log->head() !== $position,
-			'changes' => array_map( self::record( ... ), $this->store->findAll( $ids ) ),
+			'changes' => $records,
 		];
 	}
 
@@ -78,8 +103,7 @@ final class ChangeFeed {
 				$records[$id] = [ 'id' => $id, 'state' => 'deleted' ];
 			}
 			foreach ( $this->store->findAll( array_values( $ids ) ) as $stored ) {
-				$records[$stored->id] = self::record( $stored );
-				$bytes += strlen( $stored->text );
+				$records[$stored->id] = $this->searchable( $stored, $bytes );
 			}
 			$position = array_key_last( $batch );
 		}

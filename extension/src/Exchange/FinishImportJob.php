@@ -59,11 +59,12 @@ final class FinishImportJob extends Job implements GenericParameterJob {
 		$revision = $services->get( 'S3RM.Revisions' )->byId( $this->params['revision'] );
 		$page = $revision ? $services->getWikiPageFactory()->newFromTitle( $revision->getPage() ) : null;
 		$page?->loadPageData( IDBAccessObject::READ_LATEST );
+		$created = !$revision?->getParentId();
 		if ( $page && $page->getLatest() === $revision->getId() ) {
-			$page->doEditUpdates( $revision, $revision->getUser( RevisionRecord::RAW ), [ 'created' => true ] );
+			$page->doEditUpdates( $revision, $revision->getUser( RevisionRecord::RAW ), [ 'created' => $created ] );
 		} else {
 			// A later edit or a deletion has done the rest.
-			DeferredUpdates::addUpdate( SiteStatsUpdate::factory( [ 'edits' => 1, 'pages' => 1 ] ) );
+			DeferredUpdates::addUpdate( SiteStatsUpdate::factory( [ 'edits' => 1, 'pages' => (int)$created ] ) );
 		}
 		return true;
 	}

@@ -12,16 +12,21 @@ use S3ResearchMemory\Model\Digest;
 use S3ResearchMemory\Model\Lesson;
 use S3ResearchMemory\Model\LessonId;
 use S3ResearchMemory\Model\Refusal;
+use S3ResearchMemory\Model\StoredLesson;
 use S3ResearchMemory\Model\Time;
 use S3ResearchMemory\Rules\Stamping;
 use S3ResearchMemory\Storage\WriteLock;
 
-/** Creates Lessons with the origin, authors, times and receipts that they had elsewhere. */
+/** Saves Lessons with the origin, authors, times and receipts that they had elsewhere. */
 final class OperatorImport {
 
 	public const IMPORTER = 'S3RM import';
+	/** Of the revisions that may come from a note. Release 1 wrote the first for every kind of file. */
+	public const NOTE_SUMMARIES = [ self::SUMMARY, self::UPDATE_SUMMARY ];
 
 	private const SUMMARY = 'Imported by the operator';
+	private const RECORD_SUMMARY = 'Imported by the operator from a record';
+	private const UPDATE_SUMMARY = "Updated by the operator's import";
 	private const EVIDENCE_DEFAULTS = [ 'kind' => 'other', 'verification_basis' => 'not_recorded' ];
 
 	public function __construct(
@@ -67,16 +72,30 @@ final class OperatorImport {
 	public function save( Lesson $lesson, UserIdentity $importer, bool $restoring = false ): RevisionRecord {
 		// Also keeps a bad ID from reaching MediaWiki as a title.
 		$this->check( $lesson, $importer, $restoring );
+		$summary = $restoring || $lesson->fields['note_file'] !== '' ? self::SUMMARY : self::RECORD_SUMMARY;
 		return $this->intent->asOperatorImport( fn () => $this->saver->finish(
-			$this->saver->begin( $lesson->id(), $importer ), $lesson, self::SUMMARY, EDIT_NEW | EDIT_SUPPRESS_RC
+			$this->saver->begin( $lesson->id(), $importer ), $lesson, $summary, EDIT_NEW | EDIT_SUPPRESS_RC
 		), $restoring );
 	}
 
+	/** @throws Refusal Also when someone has saved since $latest */
+	public function update( Lesson $lesson, UserIdentity $importer, StoredLesson $latest ): RevisionRecord {
+		$updater = $this->saver->begin( $lesson->id(), $importer );
+		if ( $updater->grabParentRevision()?->getId() !== $latest->revisionId ) {
+			throw Refusal::of( PageSaver::RETRY, 'race', 'page' );
+		}
+		return $this->intent->asOperatorImport(
+			fn () => $this->saver->finish( $updater, $lesson, self::UPDATE_SUMMARY, EDIT_UPDATE )
+		);
+	}
+
 	/** @throws Refusal */
-	public function check( Lesson $lesson, UserIdentity $importer, bool $restoring = false ): void {
+	public function check(
+		Lesson $lesson, UserIdentity $importer, bool $restoring = false, ?StoredLesson $latest = null
+	): void {
+		$text = PageWriter::write( $lesson );
 		$this->intent->asOperatorImport(
-			fn () => $this->gate->judge( $lesson->id(), null, PageWriter::write( $lesson ), $importer, self::SUMMARY ),
-			$restoring
+			fn () => $this->gate->judge( $lesson->id(), $latest, $text, $importer, self::SUMMARY ), $restoring
 		);
 	}
 

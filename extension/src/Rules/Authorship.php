@@ -35,6 +35,9 @@ final class Authorship {
 		}
 		if ( !$restores ) {
 			yield from $this->ofTime( $new->fields['updated_at'], 'updated_at', $new->fields['created_at'] );
+			if ( $new->fields['note_file'] !== ( $this->old->fields['note_file'] ?? '' ) ) {
+				yield new Problem( 'managed', 'note_file' );
+			}
 		}
 		foreach ( $new->lists() as $list => $entries ) {
 			foreach ( $entries as $index => $entry ) {

@@ -25,8 +25,9 @@ final class Stamping {
 	}
 
 	public function complete( Lesson $draft, string $pageId ): Lesson {
+		$carried = [ ...Schema::immutableFields(), 'updated_at', 'note_file' ];
 		$managed = $this->old
-			? array_intersect_key( $this->old->fields, array_flip( [ ...Schema::immutableFields(), 'updated_at' ] ) )
+			? array_intersect_key( $this->old->fields, array_flip( $carried ) )
 			: [ 'id' => $pageId, 'author' => $this->actor, 'created_at' => $this->time ] + self::NEW_LESSON;
 		$lesson = $draft->with( self::fill( $draft->fields, $managed ) + [
 			'citations' => $this->citations( $draft->citations ),

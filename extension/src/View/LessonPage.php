@@ -11,9 +11,11 @@ use MediaWiki\SpecialPage\SpecialPage;
 use S3ResearchMemory\Model\Lesson;
 use S3ResearchMemory\Model\Neighbour;
 use S3ResearchMemory\Model\Schema;
+use S3ResearchMemory\Sources\SourceStore;
+use S3ResearchMemory\Sources\SourceTypes;
 use S3ResearchMemory\Storage\Catalog;
 use S3ResearchMemory\Ui\Checks;
-use S3ResearchMemory\Ui\Prose;
+use S3ResearchMemory\Ui\NoteProse;
 use S3ResearchMemory\Ui\TopicLinks;
 use S3ResearchMemory\Ui\Ui;
 
@@ -48,11 +50,12 @@ final class LessonPage {
 		$relations = new RelationList( $this->ui, $this->lesson->id(), $this->neighbours, $this->editable );
 		$banners = new Banners( $this->ui, $this->lesson, $this->checks->trust, $this->catalog );
 		$overview = $this->lesson->fields['evidence'];
+		$overview = $overview === '' ? '' : $this->text( $overview, 'h2' );
 		return Html::rawElement(
 			'article',
 			[ 'class' => 's3rm s3rm-lesson', 'lang' => $this->ui->context->getLanguage()->getHtmlCode() ],
 			$banners->html() . $this->lead( $updatedAt ) . $this->story()
-			. $this->section( 'evidence', ( $overview === '' ? '' : Prose::html( $overview ) ) . $evidence->html() )
+			. $this->section( 'evidence', $overview . $evidence->html() )
 			. $this->section( 'relation', $relations->html() . $this->moreRelations( $revisionId ) )
 			. $this->footer( $revisionId )
 		);
@@ -103,9 +106,23 @@ final class LessonPage {
 		return Html::rawElement(
 			'div',
 			[ 'class' => 's3rm-field', 'data-field' => $name, 'id' => $state ? "s3rm-$name" : null ],
-			Html::element( $heading, [], $this->ui->label( $name ) ) . Ui::value( $text )
+			Html::element( $heading, [], $this->ui->label( $name ) ) . $this->text( $text, $heading )
 			. ( $state ? ( new ClaimMark( $this->ui, $this->lesson->id(), $this->checks ) )->of( $name ) : '' )
 		);
+	}
+
+	private function text( string|array $text, string $heading ): string {
+		if ( $this->lesson->fields['note_file'] === '' || is_array( $text ) ) {
+			return Ui::value( $text );
+		}
+		$images = [];
+		foreach ( $this->lesson->citations as $evidence ) {
+			$name = $this->checks->fileOf( $evidence );
+			if ( $name !== null && SourceTypes::isImage( $name ) ) {
+				$images[$evidence['citation']] = SourceStore::pathOf( $name );
+			}
+		}
+		return NoteProse::html( $text, $images, (int)substr( $heading, 1 ) );
 	}
 
 	private function section( string $part, string $html ): string {

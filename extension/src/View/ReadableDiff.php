@@ -71,7 +71,8 @@ final class ReadableDiff extends SlotDiffRenderer {
 	}
 
 	private function text( Lesson $lesson ): string {
-		$text = $this->labelled( array_diff_key( $lesson->fields, [ 'updated_at' => true ] ), Schema::fields() );
+		$shown = array_diff_key( $lesson->fields, array_flip( [ 'updated_at', 'note_file' ] ) );
+		$text = $this->labelled( $shown, Schema::fields() );
 		foreach ( $lesson->lists() as $list => $entries ) {
 			foreach ( $entries as $entry ) {
 				$text .= "\n■ {$this->ui->label( $list )}\n"

@@ -15,6 +15,7 @@ from s3rm.admin.exchange.importing import columns, dates, files, links
 from s3rm.admin.exchange.importing.entries import Options, Reading
 from s3rm.admin.exchange.importing.limits import some_of
 from s3rm.admin.exchange.importing.outcomes import outcomes
+from s3rm.admin.exchange.importing.preview import preview
 from s3rm.admin.exchange.importing.spool import Spool
 from s3rm.admin.instance.installation import Installation, data_option
 from s3rm.lesson_schema import Json
@@ -23,8 +24,14 @@ _PUBLIC = (
     "Warning: what is imported becomes public to whoever can reach the wiki, with its history. "
     "Leave out unpublished results, personal data and credentials."
 )
+_PREVIEWS = 3
 # Outcomes that the summary names only when there are any.
-_RARE = {"deleted": "deleted since", "skipped": "skipped"}
+_RARE = {
+    "updated": "updated",
+    "changed": "changed",
+    "deleted": "deleted since",
+    "skipped": "skipped",
+}
 
 
 def _pairs(values: Sequence[str]) -> list[tuple[str, str]]:
@@ -115,7 +122,8 @@ def _timezone(_context: object, _option: object, name: str | None) -> tzinfo:
     help="Also import comments, and notes marked private, draft or publish: false.",
 )
 @click.option("--restore", is_flag=True, help="Take a jsonl export exactly, origins included.")
-@click.option("--dry-run", is_flag=True, help="Check everything and save nothing.")
+@click.option("--update", is_flag=True, help="Bring Lessons in step with notes that have changed.")
+@click.option("--dry-run", is_flag=True, help="Check everything, show a few Lessons, save nothing.")
 @click.option("--yes", "-y", is_flag=True, help="Do not ask before publishing.")
 @click.option(
     "--report",
@@ -128,19 +136,23 @@ def command(
     dry_run: bool,
     yes: bool,
     report: Path | None,
+    update: bool = False,
     **choices: Any,
 ) -> None:
     """Make Lessons from tables, JSON Lines, Markdown or another memory.
 
-    A rerun adds only what is missing. The exit status is 1 if anything was refused.
+    A rerun adds only what is missing, and names what has changed.
+    The exit status is 1 if anything was refused.
     """
     installation.require_existing()
     options = Options(**choices)
     if options.restore and (options.mapped or options.ignored or options.strip_html):
         raise click.UsageError("--restore changes nothing, so --map and the like do not apply.")
+    if options.restore and update:
+        raise click.UsageError("--restore only adds Lessons, so --update does not apply.")
     if report and report.exists() and any(report.samefile(path) for path in paths):
         raise click.UsageError("--report would overwrite the file to import.")
-    with Spool.temporary() as spool:
+    with Spool.temporary(paths) as spool:
         reading = Reading(options, say=lambda text: click.echo(text, err=True))
         _read(paths, reading, spool)
         if spool.count:
@@ -148,12 +160,16 @@ def command(
             if not (dry_run or yes) and sys.stdin.isatty() and sys.stderr.isatty():
                 question = f"{_encodings(reading)}Import {spool.count:,} record(s)?"
                 click.confirm(question, abort=True, err=True)
-        flags = ["--dry-run"] if dry_run else []
+        flags = ["--dry-run", f"--show={_PREVIEWS}"] if dry_run else []
         if options.restore:
             flags.append("--restore")
+        if update:
+            flags.append("--update")
         with click.open_file(str(report or os.devnull), "w", encoding="utf-8") as log:
             counts = _tell(outcomes(installation, spool, *flags), spool, log)
     click.echo(_encodings(reading) + _summary(counts, dry_run=dry_run))
+    if counts["changed"] and not update:
+        click.echo("To bring the changed ones in step, add --update.")
     if counts["refused"]:
         sys.exit(1)
 
@@ -181,8 +197,9 @@ def _tell(results: Iterable[Json], spool: Spool, log: IO[str]) -> Counter[str]:
     ) as bar:
         for result in results:
             counts[result["status"]] += 1
+            lesson = result.pop("lesson", None)
             log.write(f"{json.dumps(result)}\n")
-            for line in _lines(result):
+            for line in _lines(result) + ([preview(result["place"], lesson)] if lesson else []):
                 if shown:
                     click.echo("\r\033[K", nl=False, err=True)
                 click.echo(line)
@@ -201,7 +218,20 @@ def _lines(result: Json) -> list[str]:
             return [f"Skipped {result['place']}: an administrator deleted {result['id']}."]
         case "missing_target":
             return [f"Note: {result['id']} relates to {result['to_lesson']}, which is missing."]
-    return [f"Note on {result['place']}: {notice}" for notice in result.get("notices", ())]
+    notices = [f"Note on {result['place']}: {notice}" for notice in result.get("notices", ())]
+    return _differences(result) + notices
+
+
+def _differences(result: Json) -> list[str]:
+    place, lesson_id, lines = result["place"], result["id"], []
+    if changes := result.get("changes"):
+        lines.append(f"Changed {place}: it differs from {lesson_id} in {some_of(changes, 12)}.")
+    if kept := result.get("kept"):
+        lines.append(
+            f"Kept against {place}: {some_of(kept, 12)} of {lesson_id}, "
+            "edited or verified in the wiki since."
+        )
+    return lines
 
 
 def _encodings(reading: Reading) -> str:
@@ -214,7 +244,8 @@ def _encodings(reading: Reading) -> str:
 
 def _summary(counts: Counter[str], *, dry_run: bool) -> str:
     start = "Dry run, nothing saved. Would create" if dry_run else "Created"
-    rare = "".join(f", {words} {counts[key]}" for key, words in _RARE.items() if counts[key])
+    words = _RARE | ({"updated": "would update"} if dry_run else {})
+    rare = "".join(f", {words[key]} {counts[key]}" for key in words if counts[key])
     return (
         f"{start} {counts['created']}, already there {counts['exists']}{rare}, "
         f"refused {counts['refused']}."

@@ -8,8 +8,8 @@ from s3rm.admin.instance.installation import Installation
 from s3rm.lesson_schema import Json
 
 _TAKEN = (
-    "Lesson {id} exists with other text, and an import never overwrites. "
-    "Edit that Lesson, or give this record an ID of its own."
+    "Lesson {id} exists with other text. Edit that Lesson, give this record an ID of its own, "
+    "or, if an earlier import made the Lesson from this record, add --update."
 )
 
 
@@ -19,6 +19,7 @@ def outcomes(installation: Installation, spool: Spool, *flags: str) -> Iterator[
     if not spool.count:
         yield from places
         return
+    flags += ("--notes",) if spool.has_notes else ()
     reports = streaming.records(installation, "importLessons", *flags, stdin=spool.lessons)
     for place in places:
         yield place if "status" in place else _outcome(place, next(reports))
@@ -28,8 +29,11 @@ def outcomes(installation: Installation, spool: Spool, *flags: str) -> Iterator[
 def _outcome(place: Json, report: Json) -> Json:
     status, lesson_id = report["status"], report["id"]
     outcome = {"place": place["place"], "status": status, "id": lesson_id}
-    if status == "created":
-        return outcome | {"notices": place["notices"]}
+    if status == "created" or "changes" in report:
+        details = {name: report[name] for name in ("changes", "kept", "lesson") if name in report}
+        notices = [*place["notices"], *report.get("notices", ())]
+        status = "changed" if status == "exists" else status
+        return outcome | details | {"status": status, "notices": notices}
     if status == "refused":
         return outcome | {"message": report["message"]}
     if report["match"] == "different":

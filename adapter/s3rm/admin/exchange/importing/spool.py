@@ -2,9 +2,10 @@
 
 import json
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from pathlib import Path
 from typing import IO
 
 from s3rm.admin.exchange.importing.decoding import UNREADABLE
@@ -12,6 +13,7 @@ from s3rm.admin.exchange.importing.entries import Entry, Options, Refused, Skipp
 from s3rm.admin.exchange.importing.files import Batch
 from s3rm.admin.exchange.importing.fitting import fit
 from s3rm.admin.exchange.importing.limits import FileError
+from s3rm.admin.exchange.importing.note_files import NoteFiles
 from s3rm.lesson_schema import Json
 
 
@@ -24,12 +26,14 @@ class Spool:
     count: int = 0
     refused: int = 0
     skipped: int = 0
+    has_notes: bool = False
+    note_files: NoteFiles = field(default_factory=NoteFiles)
 
     @classmethod
     @contextmanager
-    def temporary(cls) -> Iterator["Spool"]:
+    def temporary(cls, imported: Sequence[Path] = ()) -> Iterator["Spool"]:
         with tempfile.TemporaryFile() as lessons, tempfile.TemporaryFile() as places:
-            yield cls(lessons, places)
+            yield cls(lessons, places, note_files=NoteFiles(imported))
 
     def __len__(self) -> int:
         return self.count + self.refused + self.skipped
@@ -63,9 +67,13 @@ class Spool:
             place = {"place": entry.place, "status": "skipped", "message": entry.reason}
         else:
             self.count += 1
+            note = {}
+            if entry.note:
+                self.has_notes = True
+                note["note"] = self.note_files.describe(entry.note, entry)
             if not options.restore:
                 fit(entry)
-            line = json.dumps(entry.lesson, ensure_ascii=False, default=str)
+            line = json.dumps(entry.lesson | note, ensure_ascii=False, default=str)
             if UNREADABLE in line and not options.restore:
                 entry.notices.append(f"It has unreadable characters, shown as {UNREADABLE}.")
             self.lessons.write(line.encode(errors="backslashreplace") + b"\n")

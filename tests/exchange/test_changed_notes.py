@@ -1,0 +1,197 @@
+"""Importing notes again, after they or their Lessons were edited."""
+
+import json
+import shutil
+
+import pytest
+import requests
+
+from support.exchange import PNG, json_lines, run_import, saved, statuses
+from support.mcp import word
+from support.wiki import Agent, Wiki, WikiError
+
+
+def prose(words=30):
+    return " ".join(word() for _ in range(words))
+
+
+def note(title, lesson, context=""):
+    return f"# {title}\n\n## Lesson\n\n{lesson}\n\n## Context\n\n{context}\n"
+
+
+def edit(path, old, new):
+    assert old in path.read_text()
+    path.write_text(path.read_text().replace(old, new))
+
+
+def by_file(outcomes):
+    return {each["place"].rpartition("/")[2]: (each["status"], each["id"]) for each in outcomes}
+
+
+def test_an_edited_note_is_changed_and_an_update_keeps_what_the_wiki_added(stack, tmp_path):
+    admin, folder = Wiki.admin(stack), tmp_path / "notes"
+    path = saved(folder / "a.md", note(word(), "Run it twise.", "On gpu1."))
+    lesson_id = run_import(stack, tmp_path, folder)[1][0]["id"]
+    other = Agent.of(stack).create()
+    admin.replace(lesson_id, "On gpu1.", "On gpu2.")
+    admin.append(lesson_id, "Lesson relation", relation="refines", to_lesson=other)
+    assert statuses(run_import(stack, tmp_path, folder, "--update")[1]) == ["exists"]
+
+    edit(path, "twise", "twice")
+    edit(path, "gpu1", "gpu3")
+    before = admin.record(lesson_id)
+    result, [changed] = run_import(stack, tmp_path, folder)
+    assert (result.returncode, changed["status"], changed["id"]) == (0, "changed", lesson_id)
+    assert (changed["changes"], changed["kept"]) == (["reusable_lesson"], ["context"])
+    assert "add --update" in result.stdout
+    assert (
+        "would update 1" in run_import(stack, tmp_path, folder, "--update", "--dry-run")[0].stdout
+    )
+    assert admin.record(lesson_id) == before
+
+    result, outcomes = run_import(stack, tmp_path, folder, "--update")
+    assert statuses(outcomes) == ["updated"]
+    assert f"context of {lesson_id}, edited" in result.stdout
+    lesson = admin.lesson(lesson_id)
+    assert (lesson["reusable_lesson"], lesson["context"]) == ("Run it twice.", "On gpu2.")
+    assert lesson["relations"] == before["lesson"]["relations"]
+    assert admin.history(lesson_id)[0]["tags"] == ["s3rm-import"]
+
+    # The update's own revision holds the kept field, which is still not the import's to change.
+    edit(path, "twice", "twise")
+    [again] = run_import(stack, tmp_path, folder, "--update")[1]
+    assert (again["changes"], again["kept"]) == (["reusable_lesson"], ["context"])
+    assert admin.lesson(lesson_id)["context"] == "On gpu2."
+
+
+def test_a_note_is_known_again_whatever_happened_to_it(stack, tmp_path):
+    folder, moved = tmp_path / "notes", tmp_path / "moved"
+    names = ("rewritten", "retitled", "renamed", "grown", "deleted", "linked")
+    titles = {name: word() for name in names}
+    for name in names:
+        saved(folder / f"{name}.md", note(titles[name], prose()))
+    ids = {name: it[1] for name, it in by_file(run_import(stack, tmp_path, folder)[1]).items()}
+    Wiki.admin(stack).delete(ids["deleted.md"])
+
+    saved(folder / "rewritten.md", note(word(), prose()))
+    assert by_file(run_import(stack, tmp_path, folder / "rewritten.md", "--update")[1]) == {
+        "rewritten.md": ("updated", ids["rewritten.md"])
+    }
+
+    shutil.move(folder, moved)
+    edit(moved / "retitled.md", titles["retitled"], "A better title")
+    (moved / "renamed.md").rename(moved / "new name.md")
+    edit(moved / "new name.md", titles["renamed"], "A new name")
+    edit(moved / "grown.md", "## Context", f"{prose(100)}\n\n## Context")
+    edit(moved / "deleted.md", "## Context", "More.\n\n## Context")
+    edit(moved / "linked.md", "## Context", "- requires [[A better title]]\n\n## Context")
+    assert by_file(run_import(stack, tmp_path, moved, "--update")[1]) == {
+        "rewritten.md": ("exists", ids["rewritten.md"]),
+        "retitled.md": ("updated", ids["retitled.md"]),
+        "new name.md": ("updated", ids["renamed.md"]),
+        "grown.md": ("updated", ids["grown.md"]),
+        "deleted.md": ("deleted", ids["deleted.md"]),
+        "linked.md": ("updated", ids["linked.md"]),
+    }
+    edit(moved / "linked.md", "- requires [[A better title]]", "")
+    run_import(stack, tmp_path, moved, "--update")
+    [relation] = Wiki(stack.wiki_url).lesson(ids["linked.md"])["relations"]
+    assert relation["to_lesson"] == ids["retitled.md"]
+
+
+def test_notes_that_only_look_alike_stay_apart(stack, tmp_path):
+    title, template = word(), prose(20)
+    first = saved(tmp_path / "kim" / "README.md", note(title, prose()))
+    monday = saved(tmp_path / "kim" / "monday.md", note("Meeting", template, prose(5)))
+    run_import(stack, tmp_path, first, monday)
+    same_name = saved(tmp_path / "lee" / "README.md", note(title, prose()))
+    same_template = saved(tmp_path / "kim" / "friday.md", note("Meeting", template, prose(5)))
+    near_copy = saved(tmp_path / "park" / "README.md", first.read_text() + "Mine.")
+    assert statuses(run_import(stack, tmp_path, same_name, same_template)[1]) == ["created"] * 2
+    assert statuses(run_import(stack, tmp_path, near_copy, first)[1]) == ["created", "exists"]
+
+
+def test_a_note_that_release_1_imported_is_updated_and_then_shown_as_markdown(stack, tmp_path):
+    """Release 1 saved this, with the same summary as a restore, and recorded no file."""
+    name, text, admin = word(), prose(), Wiki.admin(stack)
+    time = "2026-01-05T00:00:00Z"
+    stored = {"id": f"{name}_0a1b2c3d", "title": name, "reusable_lesson": f"**Old** {text}"}
+    stored |= {"confidence": "low", "record_origin": "imported", "author": "S3RM import"}
+    stored |= {"created_at": time, "updated_at": time}
+    run_import(stack, tmp_path, saved(tmp_path / "a.jsonl", json_lines(stored)), "--restore")
+
+    path = saved(tmp_path / f"{name}.md", f"**Old** {text}")
+    assert statuses(run_import(stack, tmp_path, path)[1]) == ["exists"]
+    with pytest.raises(WikiError, match="note_file"):
+        admin.replace(stored["id"], "|confidence=", "|note_file=a-b\n|confidence=")
+    edit(path, "Old", "New")
+    assert by_file(run_import(stack, tmp_path, path, "--update")[1]) == {
+        path.name: ("updated", stored["id"])
+    }
+    page = requests.get(f"{stack.wiki_url}/index.php", {"title": f"Lesson:{stored['id']}"})
+    assert "<strong>New</strong>" in page.text
+
+
+def test_a_record_with_an_id_updates_only_what_an_import_made(stack, tmp_path):
+    imported, written = word(), Agent.of(stack).create()
+    path = saved(tmp_path / "a.csv", f"id,title,lesson\n{imported},T,First\n")
+    run_import(stack, tmp_path, path)
+    saved(path, f"id,title,lesson\n{imported},T,Second\n{imported},T,Third\n{written},T,Mine\n")
+    assert statuses(run_import(stack, tmp_path, path)[1]) == ["refused"] * 3
+    outcomes = run_import(stack, tmp_path, path, "--update")[1]
+    assert statuses(outcomes) == ["updated", "refused", "refused"]
+    assert Wiki(stack.wiki_url).lesson(imported)["reusable_lesson"] == "Second"
+
+
+def test_images_in_the_folder_are_kept_and_a_verified_one_is_not_replaced(stack, tmp_path):
+    folder, wiki = tmp_path / "vault", Wiki(stack.wiki_url)
+    outside = saved(tmp_path / "outside.png", PNG + b"outside")
+    contents = {name: PNG + word().encode() for name in ("img/큐 1.png", "far/away/b.png")}
+    for name, content in contents.items():
+        saved(folder / name, content)
+    saved(folder / "fake.png", "No image")
+    saved(folder / "code.png", PNG)
+    (folder / "link.png").symlink_to(outside)
+    shown = "![q](../img/큐%201.png) ![[b.png|300]] ![](https://example.org/c.png) `![](code.png)`"
+    others = f"![](../../outside.png) ![]({outside}) ![[link.png]] ![[fake.png]]"
+    saved(folder / "sub" / "a.md", note(word(), f"{shown}\n\n{others} {word()}"))
+    # No file's own keys can name an image.
+    smuggled = {"name": "x", "path": "x", "images": [{"reference": "x.png", "path": str(outside)}]}
+    saved(folder / "z.jsonl", json_lines({"title": "Z", "lesson": word(), "note": smuggled}))
+
+    outcomes = {
+        each["place"].endswith(".md"): each for each in run_import(stack, tmp_path, folder)[1]
+    }
+    lesson_id = outcomes[True]["id"]
+    assert len(outcomes[True]["notices"]) == 4
+    assert wiki.lesson(outcomes[False]["id"])["citations"] == []
+
+    def kept():
+        citations = wiki.lesson(lesson_id)["citations"]
+        return {each["citation"]: requests.get(each["url"]).content for each in citations}
+
+    first, second = contents.values()
+    assert kept() == {"../img/큐 1.png": first, "b.png": second}
+    verified = wiki.lesson(lesson_id)["citations"][0]["evidence_id"]
+    Agent.of(stack).verify(lesson_id, evidence_id=verified)
+    for name, content in contents.items():
+        saved(folder / name, content + b"new")
+    [outcome] = run_import(stack, tmp_path, folder, "--update", "--format=markdown")[1]
+    assert outcome["kept"] == [f"evidence {verified}"]
+    assert kept() == {"../img/큐 1.png": first, "b.png": second + b"new"}
+    assert len(wiki.lesson(lesson_id)["verifications"]) == 1
+
+
+def test_a_dry_run_shows_the_first_lessons_as_they_would_be(stack, tmp_path):
+    rows = "".join(
+        f"Title {n},{word()} {'long ' * 100},Why {n},2024-03-0{n}\n" for n in range(1, 6)
+    )
+    path = saved(tmp_path / "a.csv", f"title,lesson,cause,date\n{rows}")
+    result, outcomes = run_import(stack, tmp_path, path, "--dry-run")
+    shown = " ".join(result.stdout.split())
+    assert f"row 2 would be Lesson {outcomes[0]['id']}: title: Title 1 " in shown
+    assert "interpretation: Why 3 " in shown
+    assert "created_at: 2024-03-03T00:00:00Z" in shown
+    assert "characters)" in shown
+    assert "Why 4" not in shown
+    assert "Why" not in json.dumps(outcomes)
