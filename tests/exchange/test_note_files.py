@@ -183,6 +183,8 @@ def test_a_memory_graph_needs_no_type_keys(tmp_path):
     untyped = [{key: each[key] for key in each.keys() - {"type"}} for each in records]
     path = saved(tmp_path / "a.jsonl", json_lines(*untyped))
     assert Read(path).lessons == Read(SAMPLES / "memory.jsonl").lessons
+    extra = saved(tmp_path / "b.jsonl", json_lines(untyped[0] | {"rack": "7"}))
+    assert Read(extra).lesson["context"] == "Type: service\nrack: 7"
     mapped = Read(path, mapped={"reusable_lesson": ["entityType"]})
     assert mapped.lessons[0]["reusable_lesson"] == "service"
 

@@ -309,6 +309,14 @@ def test_a_notion_row_is_one_lesson(tmp_path, pages):
     assert len(Read(tmp_path / f"Runs {DATABASE}.csv").lessons) == 3
 
 
+def test_a_notion_row_whose_title_is_a_mention_is_its_page(tmp_path):
+    export = {
+        f"Runs {DATABASE}.csv": f"Name,Rack\nhttps://www.notion.so/{OTHER},7\n",
+        f"Runs {DATABASE}/Plan {PAGE}.md": "# Plan\n\nRack: 7",
+    }
+    assert Read(folder(tmp_path, export)).lesson["reusable_lesson"] == "Rack: 7"
+
+
 def test_a_notion_page_is_titled_without_its_id(tmp_path):
     assert read(tmp_path, "Words.", f"Rack plan {PAGE}.md").lesson["title"] == "Rack plan"
 

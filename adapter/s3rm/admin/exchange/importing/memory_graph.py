@@ -3,6 +3,7 @@
 from collections import defaultdict
 
 from s3rm.admin.exchange.importing import json_values, links
+from s3rm.admin.exchange.importing.columns import LESSON, field_of
 from s3rm.admin.exchange.importing.decoding import TextFile
 from s3rm.admin.exchange.importing.entries import Entries, Entry, Options, Reading, Refused, made_id
 from s3rm.admin.exchange.importing.json_values import Record
@@ -18,7 +19,8 @@ def recognises(values: Json) -> bool:
 
 
 def recognises_untyped(values: Json) -> bool:
-    return values.keys() in ({"name", "entityType", "observations"}, {"from", "to", "relationType"})
+    is_graph = any(values.keys() >= keys for keys in ({"entityType"}, {"from", "relationType"}))
+    return is_graph and LESSON not in map(field_of, values)
 
 
 def read(text: TextFile, reading: Reading) -> Entries:

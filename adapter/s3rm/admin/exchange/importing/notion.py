@@ -33,16 +33,22 @@ def read(path: Path, reading: Reading) -> Entries:
     pages = _titles_of_pages(path, reading)
     if not pages:
         return delimited.read(path, reading)
-    repeated, has_others = set(), False
+    repeated, others = set(), set()
     for number, cells in islice(delimited.plain_grid(path, reading), 1, None):
-        # Older exports have the title in any column.
-        if title := next((key for key in map(name_key, (*cells, "Untitled")) if pages[key]), ""):
-            pages[title] -= 1
-            repeated.add(number)
-        elif any(cells):
-            has_others = True
+        if any(cells):
+            # Older exports have the title in any column.
+            if title := next(
+                (key for key in map(name_key, (*cells, "Untitled")) if pages[key]), ""
+            ):
+                pages[title] -= 1
+                repeated.add(number)
+            else:
+                others.add(number)
+    if len(others) == pages.total():
+        # A title that mentions a page or a date is spelt in two ways.
+        repeated, others = repeated | others, set()
     reading.say(f"{path}: {len(repeated)} row(s) are read from their pages instead.")
-    return delimited.read(path, reading, repeated) if has_others else iter(())
+    return delimited.read(path, reading, repeated) if others else iter(())
 
 
 def _titles_of_pages(table: Path, reading: Reading) -> Counter[str]:
