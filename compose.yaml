@@ -27,6 +27,7 @@ x-shared-settings: &shared-settings
   S3RM_JOB_STATUS_FILE: /status/jobs.json
   S3RM_MCP_PUBLIC_URL: ${S3RM_MCP_PUBLIC_URL:-http://127.0.0.1:8765/mcp}
   S3RM_MCP_WRITE_AUTH_MODE:
+  S3RM_PRIVATE:
   S3RM_WIKI_PUBLIC_URL: ${S3RM_WIKI_PUBLIC_URL:-http://127.0.0.1:8766}
   S3RM_WIKI_REVISION_HMAC_KEY: ${S3RM_WIKI_REVISION_HMAC_KEY:?Run scripts/lab up}
   S3RM_WIKI_URL: http://mediawiki:8766

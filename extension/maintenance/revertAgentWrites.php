@@ -13,6 +13,7 @@ use S3ResearchMemory\Gate\PageSaver;
 use S3ResearchMemory\Gate\RefusalMessage;
 use S3ResearchMemory\Integrity\Undoing;
 use S3ResearchMemory\Model\Refusal;
+use S3ResearchMemory\Model\Text;
 use S3ResearchMemory\Model\Time;
 use S3ResearchMemory\Storage\HistoryStep;
 use S3ResearchMemory\Storage\LongRun;
@@ -23,9 +24,11 @@ use Wikimedia\Rdbms\IDBAccessObject;
 final class RevertAgentWrites extends Maintenance {
 
 	private const SUMMARY = 'Undo agent writes from %s to %s';
+	private const SUMMARY_ENDING = ' for %s';
 
 	private int $since;
 	private int $until;
+	private string $by;
 	private User $admin;
 
 	public function __construct() {
@@ -34,6 +37,7 @@ final class RevertAgentWrites extends Maintenance {
 		$this->addDescription( 'Undoes the writes that agents made in a period, and keeps later edits.' );
 		$this->addOption( 'since', 'Unix time, inclusive', true, true );
 		$this->addOption( 'until', 'Unix time, inclusive', true, true );
+		$this->addOption( 'by', 'Only the writes of this token or GitHub login', false, true );
 		$this->addOption( 'as', 'The administrator who makes the changes', true, true );
 		$this->addOption( 'dry-run', 'Only report what would change' );
 	}
@@ -41,6 +45,7 @@ final class RevertAgentWrites extends Maintenance {
 	public function execute(): void {
 		$this->since = (int)$this->getOption( 'since' );
 		$this->until = (int)$this->getOption( 'until' );
+		$this->by = Text::normalise( $this->getOption( 'by', '' ) );
 		$this->admin = $this->getServiceContainer()->getUserFactory()->newFromName( $this->getOption( 'as' ) );
 		if ( !$this->admin->isAllowed( 's3rm-restore' ) ) {
 			$this->fatalError( "{$this->admin->getName()} is not an administrator. Run `s3rm bootstrap`." );
@@ -79,7 +84,7 @@ final class RevertAgentWrites extends Maintenance {
 			if ( $step->fault ) {
 				continue;
 			}
-			$isAsked = self::isAgentWriteIn( $step, [ [ $this->since, $this->until ] ] );
+			$isAsked = self::isAgentWriteIn( $step, [ [ $this->since, $this->until, $this->by ] ] );
 			$undoing->add(
 				$step->lastSound,
 				$isAsked || $isRevert || self::isAgentWriteIn( $step, $earlier ),
@@ -107,14 +112,15 @@ final class RevertAgentWrites extends Maintenance {
 		] + $result;
 	}
 
-	/** @return array<int,int[]> The period of each revision that this script saved */
+	/** @return array<int,array{int,int,string}> What was asked for each revision that this script saved */
 	private function earlierReverts( string $id ): array {
 		$services = $this->getServiceContainer();
 		$periods = [];
 		foreach ( $services->get( 'S3RM.Revisions' )->history( $id ) as $revision ) {
-			$times = sscanf( $revision->getComment( RevisionRecord::RAW )->text ?? '', self::SUMMARY ) ?? [];
-			$period = array_filter( array_map( Time::parse( ... ), array_filter( $times ) ), 'is_int' );
-			if ( count( $period ) === 2 && $services->getPermissionManager()
+			$summary = $revision->getComment( RevisionRecord::RAW )->text ?? '';
+			[ $since, $until, $by ] = sscanf( $summary, self::SUMMARY . self::SUMMARY_ENDING ) ?? [ null, null, null ];
+			$period = [ Time::parse( $since ?? '' ), Time::parse( $until ?? '' ), $by ?? '' ];
+			if ( !in_array( null, $period, true ) && $services->getPermissionManager()
 				->userHasRight( $revision->getUser( RevisionRecord::RAW ), 's3rm-restore' )
 			) {
 				$periods[$revision->getId()] = $period;
@@ -123,16 +129,18 @@ final class RevertAgentWrites extends Maintenance {
 		return $periods;
 	}
 
-	/** @param int[][] $periods */
+	/** @param array<array{int,int,string}> $periods Each with whose writes it is for; empty for anyone's */
 	private static function isAgentWriteIn( HistoryStep $step, array $periods ): bool {
 		$time = (int)wfTimestamp( TS_UNIX, $step->revision->getTimestamp() );
-		return $step->record
-			&& array_filter( $periods, static fn ( array $period ) => $period[0] <= $time && $time <= $period[1] );
+		$names = [ '', mb_strtolower( $step->record->onBehalfOf ?? '' ) ];
+		return $step->record && array_filter( $periods, static fn ( array $period ) =>
+			$period[0] <= $time && $time <= $period[1] && in_array( mb_strtolower( $period[2] ), $names, true ) );
 	}
 
 	private function apply( string $id, int $latest, ?array $saves ): void {
 		$services = $this->getServiceContainer();
-		$summary = sprintf( self::SUMMARY, Time::format( $this->since ), Time::format( $this->until ) );
+		$summary = sprintf( self::SUMMARY, Time::format( $this->since ), Time::format( $this->until ) )
+			. ( $this->by === '' ? '' : sprintf( self::SUMMARY_ENDING, $this->by ) );
 		$page = $services->getWikiPageFactory()->newFromTitle( Title::makeTitle( NS_LESSON, $id ) );
 		$page->loadPageData( IDBAccessObject::READ_EXCLUSIVE );
 		if ( $page->getLatest() !== $latest ) {

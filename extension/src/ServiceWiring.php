@@ -8,7 +8,7 @@ use MediaWiki\MediaWikiServices as Services;
 
 return [
 	'S3RM.AdapterRanking' => static fn ( Services $s ) => new Search\AdapterRanking(
-		$s->getHttpRequestFactory(), $s->getMainConfig()->get( 'S3RMAdapterUrl' )
+		$s->getHttpRequestFactory(), $s->getMainConfig()->get( 'S3RMAdapterUrl' ), $s->get( 'S3RM.Proof' )
 	),
 	'S3RM.Catalog' => static fn ( Services $s ) => new Storage\Catalog(
 		$s->getConnectionProvider(), $s->get( 'S3RM.LabMechanisms' )
@@ -32,7 +32,7 @@ return [
 		$s->getConnectionProvider(), $s->get( 'S3RM.LessonTables' )
 	),
 	'S3RM.Duplicates' => static fn ( Services $s ) => new Review\Duplicates(
-		new Search\AdapterRanking( $s->getHttpRequestFactory(), $s->getMainConfig()->get( 'S3RMAdapterUrl' ) ),
+		$s->get( 'S3RM.AdapterRanking' ),
 		$s->getObjectCacheFactory()->getLocalClusterInstance(),
 		$s->get( 'S3RM.LessonStore' ),
 		$s->get( 'S3RM.Catalog' ),
@@ -86,6 +86,9 @@ return [
 	'S3RM.Losses' => static fn ( Services $s ) => new Storage\Losses(
 		$s->getConnectionProvider(), $s->get( 'S3RM.HistoryLog' )
 	),
+	'S3RM.NamedTokens' => static fn ( Services $s ) => new Storage\NamedTokens(
+		$s->getConnectionProvider(), $s->get( 'S3RM.ChangeLog' )
+	),
 	'S3RM.OperationLog' => static fn ( Services $s ) => new Storage\OperationLog( $s->getConnectionProvider() ),
 	'S3RM.OperationRunner' => static fn ( Services $s ) => new Gate\OperationRunner(
 		new Gate\LessonLock( $s->getConnectionProvider() ),
@@ -122,6 +125,7 @@ return [
 		$s->get( 'S3RM.TrustTables' ),
 		$s->get( 'S3RM.DoubtTable' )
 	),
+	'S3RM.Proof' => static fn ( Services $s ) => new Signing\Proof( $s->get( 'S3RM.Keys' ) ),
 	'S3RM.ReviewQueue' => static fn ( Services $s ) => new Storage\ReviewQueue( $s->getConnectionProvider() ),
 	'S3RM.Revisions' => static fn ( Services $s ) => new Storage\Revisions(
 		$s->getConnectionProvider(), $s->getRevisionStore()

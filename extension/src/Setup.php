@@ -19,6 +19,7 @@ final class Setup implements LoadExtensionSchemaUpdatesHook {
 
 	/** @inheritDoc */
 	public function onLoadExtensionSchemaUpdates( $updater ): void {
+		$updater->addExtensionTable( 's3rm_token', __DIR__ . '/../sql/tokens.sql' );
 		$updater->addExtensionUpdate( [ [ self::class, 'updateTables' ] ] );
 	}
 

@@ -1,16 +1,12 @@
 import os
-import shutil
 from pathlib import Path
 
 import pytest
-from playwright.sync_api import sync_playwright
 
-from support.browser import PATIENCE_MS, Researcher
+from support.browser import PATIENCE_MS, Researcher, running_chromium
 from support.mcp import connect_blocking
 from support.stack import Stack
 from support.wiki import Wiki
-
-OFFLINE = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
 
 
 def has_extensions():
@@ -49,11 +45,8 @@ def site(request, form_kind):
 @pytest.fixture(scope="module")
 def chromium():
     """Not for the whole session: Playwright holds the thread's event loop while it runs."""
-    program = shutil.which("chromium") or shutil.which("chromium-browser")
-    if not program:
-        pytest.skip("chromium is not installed")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program, args=OFFLINE)
+    with running_chromium() as browser:
+        yield browser
 
 
 @pytest.fixture(scope="module")

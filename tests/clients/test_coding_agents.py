@@ -1,42 +1,16 @@
 """Real Codex and Claude Code, set up by `s3rm connect`. No model is involved."""
 
-import json
 import re
 import shlex
-from contextlib import contextmanager
-from itertools import count
 
 import pytest
 
 from s3rm.bundle import ROOT
-from support.coding_agents import NAME, log_in, set_up_codex
+from support.coding_agents import NAME, codex_app_server, log_in, set_up_codex
 from support.github import github_stand_in
 from support.mcp import draft
 from support.stack import S3RM
 from support.wiki_proxy import wiki_proxy
-
-
-@contextmanager
-def codex_app_server(programs, **env):
-    numbers = count(1)
-    with programs.start("codex", "app-server", **env) as process:
-
-        def request(method, **params):
-            number = next(numbers)
-            print(
-                json.dumps({"id": number, "method": method, "params": params}), file=process.stdin
-            )
-            process.stdin.flush()
-            messages = (json.loads(line) for line in process.stdout if line.startswith("{"))
-            reply = next(each for each in messages if each.get("id") == number)
-            assert "error" not in reply, reply
-            return reply["result"]
-
-        try:
-            request("initialize", clientInfo={"name": "test", "version": "1"})
-            yield request
-        finally:
-            process.terminate()
 
 
 def codex_lists_writes_and_reads(programs, **env):

@@ -8,7 +8,7 @@ import pytest
 
 from s3rm.admin.backup.repository import FIRST, Repository
 from s3rm.environment import Environment
-from support.mcp import connect_blocking, draft
+from support.mcp import bearer, connect_blocking, draft, post_draft
 from support.s3 import s3_server
 from support.stack import Stack, run_s3rm
 from support.wiki import Wiki
@@ -53,6 +53,7 @@ def test_the_drill(new_installation, folder_repository, tmp_path):
     records = [reader.record(each["lesson_id"]) for each in written]
     (wiki.data_dir / "uploads" / "자료.bin").write_bytes(b"\x00\xff")
     token, admin_password = wiki.token, wiki.admin_password
+    named = bearer(wiki.run("token", "add", "minjun").strip())
 
     with steady_writes(wiki, busy) as during:
         wiki.run("backup", **folder_repository)
@@ -65,6 +66,7 @@ def test_the_drill(new_installation, folder_repository, tmp_path):
     new.run("restore", **folder_repository)
     new.start()
 
+    assert post_draft(new.mcp_url, headers=named) == "applied"
     assert [Wiki(new.wiki_url).record(each["lesson_id"]) for each in written] == records
     with connect_blocking(new.mcp_url, token) as agent:
         for request, first in zip(requests, written, strict=True):

@@ -1,4 +1,4 @@
-from support.mcp import connect_blocking, draft
+from support.mcp import bearer, connect_blocking, draft, post_draft
 from support.wiki import Wiki, unique_id
 
 
@@ -6,7 +6,8 @@ def test_an_embedded_wiki_moves_to_mariadb(new_stack, new_lab):
     old, request = new_stack("--demo"), draft(title="큐 깊이와 지연 🚀")
     person, password = Wiki.admin(old), unique_id("password")
     old.maintenance("createAndPromote", "Researcher", password, check=True)
-    with connect_blocking(old.mcp_url, old.token) as agent:
+    named = old.run("token", "add", "김민준").strip()
+    with connect_blocking(old.mcp_url, named) as agent:
         written = agent.call("create_lesson_draft", draft=request)
         deleted = draft()
         agent.call("create_lesson_draft", draft=deleted)
@@ -16,10 +17,13 @@ def test_an_embedded_wiki_moves_to_mariadb(new_stack, new_lab):
     lab = new_lab(started=False)
     assert "already running" in lab.s3rm("migrate", "--from", old.data_dir).stderr
     old.stop()
+    old.installation.store({"S3RM_PRIVATE": "true"})
 
     assert "no problems" in lab.run("migrate", "--from", old.data_dir)
     lab.start()
 
+    assert Wiki(lab.wiki_url).record(written["lesson_id"])["httpCode"] == 403
+    assert post_draft(lab.mcp_url, headers=bearer(named)) == "applied"
     researcher = Wiki(lab.wiki_url).log_in("Researcher", password)
     assert researcher.changes()[1] == records
     assert researcher.history(written["lesson_id"]) == history

@@ -1,9 +1,13 @@
 """A researcher at a headless browser. The same steps drive the built-in form and Page Forms."""
 
+import shutil
+from contextlib import contextmanager
 from urllib.parse import urlencode
 
-from playwright.sync_api import expect
+import pytest
+from playwright.sync_api import expect, sync_playwright
 
+OFFLINE = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
 PATIENCE_MS = 90_000
 expect.set_options(timeout=PATIENCE_MS)
 
@@ -16,6 +20,15 @@ AWKWARD = """cat x | grep y && if [[ -f a ]]; then echo a[num] !free_text! ~~~~;
 </textarea><script>window.leaked = 1</script><img src=x onerror="window.leaked = 1" id="x">
 \t== 대역폭이 모자람 == 🙂 <nowiki>a</nowiki> <!-- b --> [javascript:alert(1) c]"""
 AWKWARD_LINE = "I/O 스케줄러: a | b#c <b>x</b> [[Age::42]] {{a}} ''i'' \"q\" &amp; a[num]"
+
+
+@contextmanager
+def running_chromium():
+    program = shutil.which("chromium") or shutil.which("chromium-browser")
+    if not program:
+        pytest.skip("chromium is not installed")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=program, args=OFFLINE)
 
 
 class Researcher:

@@ -3,6 +3,8 @@
 import json
 import os
 import re
+from contextlib import contextmanager
+from itertools import count
 
 from support.mcp import HTTP
 from support.oauth import browse
@@ -26,6 +28,29 @@ def set_up_codex(programs, *connect_options, plugins=False):
     config.write_text(OFFLINE_CODEX % (programs.env["HTTP_PROXY"], json.dumps(plugins)))
     if connect_options:
         programs.run(S3RM, "connect", "codex", "--write", *connect_options)
+
+
+@contextmanager
+def codex_app_server(programs, **env):
+    numbers = count(1)
+    with programs.start("codex", "app-server", **env) as process:
+
+        def request(method, **params):
+            number = next(numbers)
+            print(
+                json.dumps({"id": number, "method": method, "params": params}), file=process.stdin
+            )
+            process.stdin.flush()
+            messages = (json.loads(line) for line in process.stdout if line.startswith("{"))
+            reply = next(each for each in messages if each.get("id") == number)
+            assert "error" not in reply, reply
+            return reply["result"]
+
+        try:
+            request("initialize", clientInfo={"name": "test", "version": "1"})
+            yield request
+        finally:
+            process.terminate()
 
 
 def log_in(programs, program, adapter):

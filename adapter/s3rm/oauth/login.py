@@ -70,7 +70,9 @@ class LoginFlow:
         browser = request.cookies.get(self._browser_cookie, "")
         browser = browser if _CHALLENGE.fullmatch(browser) else secrets.token_urlsafe(32)
         enclosed = self._shown.close({"asked": asked, "browser": sha256_hex(browser)})
-        response = pages.consent_page(request, client, asked, enclosed)
+        response = pages.consent_page(
+            request, client, asked, enclosed, private=self._settings.private
+        )
         return self._with_cookie(response, self._browser_cookie, browser)
 
     async def consent(self, request: web.Request) -> web.Response:

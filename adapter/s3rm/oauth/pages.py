@@ -5,6 +5,7 @@ from urllib.parse import urlsplit
 
 from aiohttp import web
 
+from s3rm.audience import notice
 from s3rm.oauth.clients import Client
 from s3rm.oauth.redirects import stays_on_this_computer
 from s3rm.oauth.tokens import WRITE_SCOPE, Authorization
@@ -21,8 +22,7 @@ _TEXTS = {
         "rights": "It may",
         "read": "read Lessons",
         "write": "read, create and revise Lessons",
-        "warning": "Continue only if you just started this from your own client. "
-        "Lessons are public: keep unpublished results, personal data and credentials out.",
+        "warning": "Continue only if you just started this from your own client.",
         "approve": "Continue with GitHub",
         "deny": "Cancel",
         "failed": "The connection failed",
@@ -44,8 +44,7 @@ _TEXTS = {
         "rights": "허용하는 일",
         "read": "메모 읽기",
         "write": "메모 읽기, 작성, 수정",
-        "warning": "방금 본인의 클라이언트에서 연결을 시작한 경우에만 계속하세요. "
-        "메모는 공개됩니다. 미발표 결과, 개인 정보, 인증 정보는 적지 마세요.",
+        "warning": "방금 본인의 클라이언트에서 연결을 시작한 경우에만 계속하세요.",
         "approve": "GitHub로 계속",
         "deny": "취소",
         "failed": "연결하지 못했습니다",
@@ -76,7 +75,12 @@ _HEADERS = {
 
 
 def consent_page(
-    request: web.Request, client: Client, asked: Authorization, sealed: str
+    request: web.Request,
+    client: Client,
+    asked: Authorization,
+    sealed: str,
+    *,
+    private: bool = False,
 ) -> web.Response:
     text = _TEXTS[_language(request)]
     local = f" ({text['local']})" if stays_on_this_computer(asked.redirect_uri) else ""
@@ -93,8 +97,9 @@ def consent_page(
         f'<button name="decision" value="{name}">{text[name]}</button>'
         for name in ("approve", "deny")
     )
+    warning = f"{text['warning']} {notice(private=private, language=_language(request))}"
     body = (
-        f'<dl>{rows}</dl><p>{text["warning"]}</p><form method="post" action="{CONSENT_PATH}">'
+        f'<dl>{rows}</dl><p>{warning}</p><form method="post" action="{CONSENT_PATH}">'
         f'<input type="hidden" name="request" value="{escape(sealed)}">{buttons}</form>'
     )
     return _page(request, text["connect"], body, 200)

@@ -29,6 +29,9 @@ REQUEST_BURST = 300
 
 _REQUESTS_PER_MINUTE = 300
 _RESOURCE_METADATA = "/.well-known/oauth-protected-resource"
+_LOG_IN = (
+    "Log in first, or send a named token, which the lab's operator makes with `s3rm token add`."
+)
 _ENDPOINTS = {
     "authorization_endpoint": "/oauth/authorize",
     "token_endpoint": "/oauth/token",
@@ -72,10 +75,10 @@ class OAuthProvider:
                 f'Bearer {problem}scope="{" ".join(SCOPES)}", '
                 f'resource_metadata="{self._settings.issuer}{_RESOURCE_METADATA}/mcp"'
             )
-            raise refusal(401, "unauthorized", "Log in first.", {"WWW-Authenticate": challenge})
+            raise refusal(401, "unauthorized", _LOG_IN, {"WWW-Authenticate": challenge})
         login, scopes = holder
         if WRITE_SCOPE in scopes:
-            return Caller(login)
+            return Caller(login, name=login)
         return Caller(refusal=f"This login only reads. Log in again with the {WRITE_SCOPE} scope.")
 
     def routes(self) -> list[web.RouteDef]:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from urllib.parse import urlsplit
 
+from s3rm.audience import is_private
 from s3rm.environment import Environment, SettingError
 from s3rm.oauth.errors import OAuthError
 from s3rm.oauth.grants import Identity
@@ -29,6 +30,7 @@ class OAuthSettings:
     refresh_grace_seconds: int
     login_seconds: int
     client_metadata_documents: bool
+    private: bool = False
 
     @classmethod
     def from_environment(cls, env: Environment, public_url: str) -> "OAuthSettings":
@@ -53,6 +55,7 @@ class OAuthSettings:
             refresh_grace_seconds=env.number("S3RM_OAUTH_REFRESH_GRACE_SECONDS", 60, 0, 3600),
             login_seconds=env.number("S3RM_OAUTH_LOGIN_DAYS", 30, 1, 365) * 86_400,
             client_metadata_documents=env.flag("S3RM_OAUTH_CLIENT_METADATA", default=True),
+            private=is_private(env),
         )
 
     def allows(self, identity: Identity) -> bool:

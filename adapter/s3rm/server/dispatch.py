@@ -2,6 +2,7 @@
 
 import logging
 import time
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -17,8 +18,8 @@ from s3rm.tools.catalog import TOOLS
 from s3rm.tools.tool import Services, Tool
 from s3rm.web.access import Caller
 from s3rm.web.admission import Admission
-from s3rm.web.guard import count_refusal
 from s3rm.web.metrics import TOOL_CALLS, TOOL_SECONDS
+from s3rm.web.permissions import permitted
 
 log = logging.getLogger(__name__)
 
@@ -58,15 +59,26 @@ class Dispatcher:
         log.info("Tool call", extra={"fields": fields})
         return result
 
+    async def require_reader(self, caller: Caller) -> None:
+        """For what is read without a tool, where a failure is a protocol error."""
+        try:
+            await permitted(caller, self._services.tokens, writes=False)
+        except ToolError as error:
+            raise MCPError(types.INVALID_REQUEST, error.message, {"code": error.code}) from None
+
     async def _run(self, tool: Tool, given: Any, caller: Caller) -> Json:
-        if tool.writes:
-            self._require_permission(caller)
+        if tool.writes and self._read_only:
+            raise ToolError(
+                "read_only", "The operator has turned writing off. Keep your text and try later."
+            )
+        caller = await permitted(caller, self._services.tokens, writes=tool.writes)
+        services = replace(self._services, on_behalf_of=caller.name) if tool.writes else None
         arguments = self._readers[tool.name].read(given)
         admission = self._admission
         reads = admission.hooks if is_hook_call(tool.name, arguments) else admission.reads
         async with admission.write(caller.principal) if tool.writes else reads.turn():
             try:
-                return await tool.run(self._services, arguments)
+                return await tool.run(services or self._services, arguments)
             except ToolError:
                 raise
             except Exception:
@@ -75,12 +87,3 @@ class Dispatcher:
                     "outcome_unknown" if tool.writes else "unavailable",
                     "The server failed. Send the same call again; if that fails, tell the user.",
                 ) from None
-
-    def _require_permission(self, caller: Caller) -> None:
-        if self._read_only:
-            raise ToolError(
-                "read_only", "The operator has turned writing off. Keep your text and try later."
-            )
-        if caller.refusal:
-            count_refusal("authentication")
-            raise ToolError("unauthorized", caller.refusal)

@@ -12,6 +12,8 @@ from s3rm.web.guard import HEALTH_PATHS
 from s3rm.web.settings import JOB_STATUS_SECONDS
 
 _WIKI_PATIENCE_SECONDS = 4
+# These would tell how much a private lab has written.
+_SIZES = ("facets", "embedded", "vectors")
 
 
 class Health:
@@ -35,12 +37,19 @@ class Health:
             "status": "ok" if ready else "unavailable",
             "wiki": "ok" if current else "unavailable",
             "job_runner": job_runner,
-            "lessons": len(self._services.store),
-            "unreadable_pages": len(self._services.store.unreadable),
+            **({} if self._services.private else self._counts()),
             "write_admission": self._admission.write_figures(),
-            "semantic": self._services.retrieval.health(),
+            "semantic": {
+                name: figure
+                for name, figure in self._services.retrieval.health().items()
+                if not (self._services.private and name in _SIZES)
+            },
         }
         return web.json_response(report, status=200 if ready else 503)
+
+    def _counts(self) -> dict[str, int]:
+        store = self._services.store
+        return {"lessons": len(store), "unreadable_pages": len(store.unreadable)}
 
     def _job_runner(self) -> str:
         if not self._job_status_file:

@@ -10,6 +10,7 @@ from aiohttp.typedefs import Handler
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 
 from s3rm.errors import ToolError
+from s3rm.hashes import sha256_hex
 from s3rm.lesson_schema import CORE_FIELDS, Json
 from s3rm.retrieval import Allowed, Hit, Ranking
 from s3rm.retrieval.keywords import is_short
@@ -20,7 +21,9 @@ from s3rm.tools.filters import FILTERS, read_filter
 from s3rm.tools.schemas import BOOLEAN, STRING, array, closed
 from s3rm.tools.search import MAX_QUERY_LENGTH, match_of
 from s3rm.tools.tool import Services
+from s3rm.web.access import matches_hash
 from s3rm.web.guard import refusal
+from s3rm.wiki.signing import PROOF_HEADER
 
 _TEXT = {**STRING, "default": ""}
 _DRAFT = closed({}, dict.fromkeys(CORE_FIELDS, _TEXT))
@@ -49,11 +52,16 @@ _CANDIDATES = closed(
 _TOPICS = closed({"draft": _DRAFT}, {"topics": array(STRING), "limit": _count(1, 20, 5)})
 
 
-def internal_app(services: Services) -> web.Application:
+def internal_app(services: Services, wiki_proof: str | None = None) -> web.Application:
+    """With `wiki_proof`, only the wiki is told about Lessons."""
+
     def route(schema: Json, answer: Callable[[Services, Json], Awaitable[Json]]) -> Handler:
         reader = ArgumentReader(schema, services.addresses)
 
         async def handle(request: web.Request) -> web.Response:
+            offered = request.headers.get(PROOF_HEADER, "")
+            if wiki_proof and not matches_hash(offered, sha256_hex(wiki_proof)):
+                raise refusal(403, "unauthorized", "In a private lab only the wiki may ask this.")
             try:
                 arguments = reader.read((await request.read()).decode(errors="replace"))
                 reply = await answer(services, arguments)

@@ -25,6 +25,7 @@ from s3rm.web.access import Access, ClientAddresses, OpenAccess, TokenAccess
 from s3rm.web.admission import Admission
 from s3rm.web.guard import Guard
 from s3rm.web.settings import Settings, auth_mode
+from s3rm.wiki.signing import proof
 
 _SHUTDOWN_SECONDS = 45
 
@@ -46,12 +47,16 @@ async def serve(env: Environment) -> None:
     async with AsyncExitStack() as stack:
         services = await stack.enter_async_context(running_services(env, settings))
         dispatcher = Dispatcher(services, admission, read_only=settings.read_only)
-        endpoint = Endpoint(mcp_server(dispatcher, ResourceReader(services, admission)), access)
+        resources = ResourceReader(services, admission)
+        server = mcp_server(dispatcher, resources, private=settings.private)
+        endpoint = Endpoint(server, access, services.tokens)
         await stack.enter_async_context(endpoint.running())
         app.add_routes([*endpoint.routes(), *Health(env, services, admission).routes()])
         if settings.internal_port:
+            wiki_proof = proof(settings.hmac_key, "wiki") if settings.private else None
+            internal = internal_app(services, wiki_proof)
             await stack.enter_async_context(
-                _listening(internal_app(services), settings.internal_host, settings.internal_port)
+                _listening(internal, settings.internal_host, settings.internal_port)
             )
         await stack.enter_async_context(_listening(app, settings.host, settings.port))
         # What is loaded by now stays for good; the collector need not walk it again.

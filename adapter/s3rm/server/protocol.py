@@ -11,7 +11,7 @@ from mcp.server.lowlevel import Server
 from s3rm.resources.reader import TEMPLATES, ResourceReader
 from s3rm.server.dispatch import Dispatcher
 from s3rm.server.prompts import PROMPTS, filled_prompt
-from s3rm.tools.catalog import INSTRUCTIONS, TOOLS
+from s3rm.tools.catalog import INSTRUCTIONS, TOOLS, for_private_lab
 from s3rm.web.access import Caller
 
 CALL_KEY = "s3rm.call"
@@ -27,8 +27,14 @@ class Call:
     arguments: Any
 
 
-def mcp_server(dispatcher: Dispatcher, resources: ResourceReader) -> Server[Any]:
-    listed = [types.Tool.model_validate(tool.listing()) for tool in TOOLS]
+def mcp_server(
+    dispatcher: Dispatcher, resources: ResourceReader, *, private: bool = False
+) -> Server[Any]:
+    worded = for_private_lab if private else str
+    listed = [
+        types.Tool.model_validate(tool.listing() | {"description": worded(tool.description)})
+        for tool in TOOLS
+    ]
 
     async def list_tools(_: Context, __: object) -> types.ListToolsResult:
         return types.ListToolsResult(tools=listed)
@@ -36,7 +42,10 @@ def mcp_server(dispatcher: Dispatcher, resources: ResourceReader) -> Server[Any]
     async def list_prompts(_: Context, __: object) -> types.ListPromptsResult:
         return types.ListPromptsResult(prompts=PROMPTS)
 
-    async def get_prompt(_: Context, params: types.GetPromptRequestParams) -> types.GetPromptResult:
+    async def get_prompt(
+        context: Context, params: types.GetPromptRequestParams
+    ) -> types.GetPromptResult:
+        await dispatcher.require_reader(_call_of(context).caller)
         return filled_prompt(params.name, params.arguments or {})
 
     # Some clients ask for this list whatever the capabilities say, and show an error otherwise.
@@ -47,22 +56,22 @@ def mcp_server(dispatcher: Dispatcher, resources: ResourceReader) -> Server[Any]
         return types.ListResourceTemplatesResult(resource_templates=TEMPLATES)
 
     async def read_resource(
-        _: Context, params: types.ReadResourceRequestParams
+        context: Context, params: types.ReadResourceRequestParams
     ) -> types.ReadResourceResult:
+        await dispatcher.require_reader(_call_of(context).caller)
         return await resources.read(params.uri)
 
     async def call_tool(
         context: Context, params: types.CallToolRequestParams
     ) -> types.CallToolResult:
-        assert context.request is not None
-        call: Call = context.request.scope[CALL_KEY]
+        call = _call_of(context)
         return await dispatcher.call(params.name, call.arguments, call.caller)
 
     server = Server(
         "s3-research-memory",
         title="S3 Research Memory",
         version=version("s3rm"),
-        instructions=INSTRUCTIONS,
+        instructions=worded(INSTRUCTIONS),
         # No tool maps arguments to headers; without this, each call would list the tools.
         get_tool_input_schema=lambda _: None,
         on_list_tools=list_tools,
@@ -76,3 +85,9 @@ def mcp_server(dispatcher: Dispatcher, resources: ResourceReader) -> Server[Any]
     # The default tracing would hand request data to whatever exporter is installed.
     server.middleware.clear()
     return server
+
+
+def _call_of(context: Context) -> Call:
+    assert context.request is not None
+    call: Call = context.request.scope[CALL_KEY]
+    return call

@@ -18,6 +18,7 @@ from s3rm.tools.ranked import LEGACY, MODES
 from s3rm.tools.similar import SimilarLessons
 from s3rm.tools.tool import Services
 from s3rm.web import metrics
+from s3rm.web.permissions import NamedTokens
 from s3rm.web.settings import Settings, auth_mode
 from s3rm.wiki.addresses import LessonAddresses
 from s3rm.wiki.feed import ChangeFeed
@@ -26,6 +27,7 @@ from s3rm.wiki.marker import ChangeMarker
 from s3rm.wiki.mechanisms import follow_mechanisms
 from s3rm.wiki.revisions import Revisions
 from s3rm.wiki.session import AgentSession
+from s3rm.wiki.signing import adapter_proof
 from s3rm.wiki.sources import KeptSources
 from s3rm.wiki.writer import Writer
 
@@ -34,6 +36,7 @@ from s3rm.wiki.writer import Writer
 async def running_services(env: Environment, settings: Settings) -> AsyncIterator[Services]:
     retrieval, store = Retrieval.from_environment(env), LessonStore()
     default_mode = env.choice("S3RM_MCP_DEFAULT_RETRIEVAL_MODE", MODES, LEGACY)
+    reading_is_open = auth_mode(env) != "github" and not settings.private
     metrics.LESSONS.set_function(lambda: len(store))
     metrics.UNREADABLE_PAGES.set_function(lambda: len(store.unreadable))
     # A wiki that is public over HTTPS marks its cookies Secure on the private network too.
@@ -64,6 +67,8 @@ async def running_services(env: Environment, settings: Settings) -> AsyncIterato
                     store=store,
                     writer=Writer(session, settings.hmac_key),
                     default_retrieval_mode=default_mode,
+                    tokens=NamedTokens(feed, follower, reading_is_open=reading_is_open),
+                    private=settings.private,
                     revisions=Revisions(anonymous, settings.wiki_url),
                     keeps_source_text=env.flag(
                         "S3RM_MCP_SOURCE_TEXT", default=auth_mode(env) != "open"
@@ -78,7 +83,11 @@ async def running_services(env: Environment, settings: Settings) -> AsyncIterato
 def _http(settings: Settings, cookies: AbstractCookieJar) -> aiohttp.ClientSession:
     return aiohttp.ClientSession(
         cookie_jar=cookies,
-        headers={"User-Agent": USER_AGENT, "Accept-Encoding": "identity"},
+        headers={
+            "User-Agent": USER_AGENT,
+            "Accept-Encoding": "identity",
+            **adapter_proof(settings.hmac_key, private=settings.private),
+        },
         timeout=aiohttp.ClientTimeout(
             total=settings.wiki_timeout, sock_connect=settings.wiki_timeout / 2
         ),

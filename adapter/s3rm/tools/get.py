@@ -33,7 +33,8 @@ _HISTORY_ENTRY = closed(
         "revision_id": INTEGER,
         **dict.fromkeys(("time", "actor", "action", "reason"), STRING),
         "changed": array(STRING),
-    }
+    },
+    {"on_behalf_of": STRING},
 )
 
 

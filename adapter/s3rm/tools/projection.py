@@ -26,7 +26,7 @@ _EXCERPT_LENGTH = 300
 _SUMMARY_CITATIONS = 2
 # A client that keeps release 1's closed schemas never names one of these.
 _LATER_NAMES = {*ADDED_FIELDS, "trust", "history"}
-_FULL_ONLY = ("note", "added_by", "added_at")
+_FULL_ONLY = ("note", "added_by", "on_behalf_of", "added_at")
 
 
 def _shapes(properties: Mapping[str, Json]) -> dict[str, Json]:

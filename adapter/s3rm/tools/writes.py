@@ -33,6 +33,8 @@ from s3rm.tools.schemas import (
 from s3rm.tools.tool import Services, Tool
 from s3rm.wiki.signing import Operation
 
+CREATE_WARNING = "Public at once: no secrets, personal data or unpublished results."
+
 _SOURCE_TEXT_KIB = MAX_SOURCE_TEXT_BYTES // 1024
 
 
@@ -45,7 +47,7 @@ async def _write(
         lesson_id=members.pop(id_name, ""),
         operation_id=members.pop("operation_id"),
         expected_revision_id=members.pop("expected_revision_id", 0),
-        members=members,
+        members=members | ({"on_behalf_of": name} if (name := services.on_behalf_of) else {}),
     )
     reply = await services.writer.apply(operation)
     result = {name: reply[name] for name in _RESULT["properties"] if reply.get(name) is not None}
@@ -157,8 +159,8 @@ _writing_tool = partial(Tool, output_schema=_RESULT, writes=True)
 CREATE_LESSON_DRAFT = _writing_tool(
     name="create_lesson_draft",
     description=(
-        "Record a new Lesson; search first, and revise rather than duplicate. Public at once: no "
-        "secrets, personal data or unpublished results. "
+        "Record a new Lesson; search first, and revise rather than duplicate. "
+        f"{CREATE_WARNING} "
         f"Max chars: {_limits(FIELDS, 'title')}, other text {FIELDS['question']['maxLength']}. "
         "topics: projects, systems, mechanisms; send it, even empty, for suggested_topics. "
         "context = conditions, interpretation = likely cause, evidence = overview of sources. "

@@ -10,6 +10,7 @@ from typing import Protocol
 
 from aiohttp import web
 
+from s3rm.audience import is_private
 from s3rm.environment import Environment, SettingError
 from s3rm.hashes import sha256_hex
 from s3rm.web.settings import TOKEN_HASHES_FILE
@@ -17,10 +18,16 @@ from s3rm.web.settings import TOKEN_HASHES_FILE
 
 @dataclass(frozen=True)
 class Caller:
-    """Who calls. `principal` names its rate limit; `refusal` says why it may not write."""
+    """Who calls. `principal` names its rate limit; `refusal` says why it may not write.
+
+    `name` is recorded with its writes. A named token's `token_hash` is yet to be confirmed.
+    """
 
     principal: str = ""
     refusal: str = ""
+    name: str = ""
+    token_hash: str = ""
+    may_read: bool = True
 
 
 class Access(Protocol):
@@ -58,18 +65,15 @@ class TokenAccess:
         if not re.fullmatch("[0-9a-f]{64}", self._token_hash):
             raise SettingError("S3RM_MCP_TOKEN_SHA256 must be 64 hexadecimal digits.")
         state_dir = env.text("S3RM_STATE_DIR")
+        self._private = is_private(env)
         self._rotations = Path(state_dir, TOKEN_HASHES_FILE) if state_dir else None
 
     def identify(self, request: web.Request) -> Caller:
         token = bearer_token(request)
         if token and matches_hash(token, self._present_hash()):
             return Caller("token")
-        problem = "this one is wrong" if token else "none came"
-        return Caller(
-            refusal=f"Writing needs the lab's token, and {problem}. "
-            "Ask the user to set S3RM_MCP_TOKEN for this client, which sends it as "
-            "'Authorization: Bearer', and to restart the client. Reading needs no token."
-        )
+        problem = "this one is wrong or was revoked" if token else "none came"
+        return stranger(problem, may_read=not self._private)
 
     def _present_hash(self) -> str:
         """The hash of the token in force, which `s3rm token rotate` changes without a restart."""
@@ -78,6 +82,18 @@ class TokenAccess:
             if self._token_hash in hashes:
                 return hashes[-1]
         return self._token_hash
+
+
+def stranger(problem: str, *, may_read: bool) -> Caller:
+    """A caller without a valid token, who is told how to get one."""
+    need = "Writing needs a token" if may_read else "This memory needs a token, even to read"
+    return Caller(
+        may_read=may_read,
+        refusal=f"{need}, and {problem}. Ask the user to get one from the lab's operator "
+        "(who runs `s3rm token add NAME`), to set it as S3RM_MCP_TOKEN for this client, which "
+        "sends it as 'Authorization: Bearer', and to restart the client."
+        + (" Reading needs no token." if may_read else ""),
+    )
 
 
 def bearer_token(request: web.Request) -> str:

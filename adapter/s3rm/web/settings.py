@@ -2,10 +2,13 @@
 
 from dataclasses import dataclass, field
 
+from s3rm.audience import is_private
 from s3rm.environment import Environment, SettingError
 from s3rm.urls import checked_web_url
 
 AUTH_MODES = ("token", "open", "github")
+# Tells a named token from the shared one and from a login's, and lets a save refuse it.
+NAMED_TOKEN_PREFIX = "s3rm_"
 # In S3RM_STATE_DIR: the hashes of rotated write tokens, oldest first, then the present one.
 TOKEN_HASHES_FILE = "token-hashes"
 # The job runner has stalled once its status file is older.
@@ -29,6 +32,7 @@ class Settings:
     hmac_key: str = field(repr=False)
     max_output_bytes: int
     read_only: bool
+    private: bool = False
 
     @classmethod
     def from_environment(cls, env: Environment) -> "Settings":
@@ -49,11 +53,17 @@ class Settings:
             hmac_key=env.required("S3RM_WIKI_REVISION_HMAC_KEY"),
             max_output_bytes=env.number("S3RM_MAX_OUTPUT_BYTES", 32768, 1024, 65536),
             read_only=env.flag("S3RM_MCP_READ_ONLY"),
+            private=is_private(env),
         )
 
 
 def auth_mode(env: Environment) -> str:
-    return env.choice("S3RM_MCP_WRITE_AUTH_MODE", AUTH_MODES, "token")
+    mode = env.choice("S3RM_MCP_WRITE_AUTH_MODE", AUTH_MODES, "token")
+    if mode == "open" and is_private(env):
+        raise SettingError(
+            "S3RM_PRIVATE=true needs S3RM_MCP_WRITE_AUTH_MODE=token or github: open admits anyone."
+        )
+    return mode
 
 
 def web_url(env: Environment, name: str, default: str = "") -> str:

@@ -1,4 +1,4 @@
-"""Reads the wiki's change feed, anonymously."""
+"""Reads the wiki's change feed, with no account."""
 
 import time
 from dataclasses import dataclass
@@ -28,6 +28,8 @@ class ChangeFeed:
     ) -> None:
         self._http = http
         self._url = f"{wiki_url}/rest.php/s3rm/v1/changes"
+        # The named tokens by their hashes, as of the last reply.
+        self.tokens: dict[str, Json] = {}
         self._marker = marker
         self._vouched_until = 0.0
 
@@ -44,6 +46,7 @@ class ChangeFeed:
         page = await exchange(self._http, "changes", "GET", self._url, params=params)
         self._vouched_until = now + LEASE_SECONDS if page.get("marker") else 0.0
         try:
+            self.tokens = {token["sha256"]: token for token in page.get("tokens", ())}
             return FeedPage(page["position"], page["reset"], page["more"], page["changes"])
         except KeyError:
             raise NoAnswerError("the reply is not the change feed") from None

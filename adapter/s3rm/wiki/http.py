@@ -32,6 +32,8 @@ async def exchange(
         raise NoAnswerError("no connection", sent=False) from None
     except (aiohttp.ClientError, TimeoutError) as error:
         raise NoAnswerError(type(error).__name__) from None
+    if response.status == 403:
+        raise NoAnswerError("HTTP status 403: its S3RM_PRIVATE or its HMAC key may differ")
     if response.status != 200:
         raise NoAnswerError(f"HTTP status {response.status}")
     if (document := object_in(body)) is None:

@@ -1,4 +1,4 @@
-"""Asks the wiki for a Lesson's past, anonymously, so that nothing hidden can come back."""
+"""Asks the wiki for a Lesson's past, with no account, so that nothing hidden can come back."""
 
 import asyncio
 from http import HTTPStatus

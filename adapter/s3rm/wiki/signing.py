@@ -1,10 +1,12 @@
-"""An operation, and the signature that lets the wiki apply it."""
+"""An operation and its signature, and the proofs by which adapter and wiki know each other."""
 
 import hmac
 import json
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
+
+PROOF_HEADER = "X-S3RM-Proof"
 
 _VERSION = "s3rm-request-v1"
 _SIGNED = ("lesson", "kind", "operation", "expected", "request")
@@ -33,8 +35,22 @@ class Operation:
 
 
 def signature(key: str, parameters: Mapping[str, str]) -> str:
+    return _mac(key, _VERSION, *(parameters[name] for name in _SIGNED))
+
+
+def proof(key: str, role: str) -> str:
+    """The roles are those of the extension's `Signing\\Proof`."""
+    return _mac(key, "s3rm-proof-v1", role)
+
+
+def adapter_proof(key: str, *, private: bool) -> dict[str, str]:
+    """The header of an adapter. A private wiki gives nothing to one that would serve everyone."""
+    return {PROOF_HEADER: proof(key, "private-adapter" if private else "public-adapter")}
+
+
+def _mac(key: str, *parts: str) -> str:
     mac = hmac.new(key.encode(), digestmod="sha256")
-    for value in (_VERSION, *(parameters[name] for name in _SIGNED)):
+    for value in parts:
         data = value.encode()
         mac.update(b"%d:%b," % (len(data), data))
     return mac.hexdigest()

@@ -130,7 +130,7 @@ final class SpecialLessonActivity extends SpecialPage {
 			[ 'data-lesson' => $story['lesson'] ],
 			implode( '', $sentences ) . $stories->details( $story ) . Ui::row( 's3rm-quiet', [
 				$this->ui->date( $story['time'] ),
-				$story['actor'] === '' ? '' : Html::element( 'span', [], $story['actor'] ),
+				$story['actor'] === '' ? '' : Html::element( 'span', [], $this->ui->writer( $story, 'actor' ) ),
 				$story['action'] === 'create' ? '' : $this->ui->link( $diff, 'activity-diff' ),
 				$stories->marks( $story ),
 			] )
@@ -161,7 +161,7 @@ final class SpecialLessonActivity extends SpecialPage {
 				Title::makeTitle( NS_LESSON, $story['lesson'] )
 					->getFullURL( [ $isNew ? 'oldid' : 'diff' => $story['revision_id'] ] ),
 				$story['time'],
-				$story['actor'] ?: $this->msg( 'rev-deleted-user' )->text()
+				$this->ui->writer( $story, 'actor' ) ?: $this->msg( 'rev-deleted-user' )->text()
 			);
 		}
 		$imports = $edits->imports();

@@ -98,7 +98,8 @@ final class ChangeFeed {
 			if ( $bytes >= self::MOST_BYTES ) {
 				break;
 			}
-			$ids = array_filter( array_unique( $batch ), static fn ( string $id ) => !isset( $records[$id] ) );
+			// An entry for no Lesson only makes adapters ask, as when a token changes.
+			$ids = array_diff( array_unique( $batch ), [ '' ], array_keys( $records ) );
 			foreach ( $ids as $id ) {
 				$records[$id] = [ 'id' => $id, 'state' => 'deleted' ];
 			}

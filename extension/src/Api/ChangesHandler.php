@@ -4,16 +4,27 @@ declare( strict_types = 1 );
 
 namespace S3ResearchMemory\Api;
 
+use S3ResearchMemory\Signing\Proof;
+use S3ResearchMemory\Storage\NamedTokens;
 use Wikimedia\ParamValidator\ParamValidator;
 
 /** GET /s3rm/v1/changes */
 final class ChangesHandler extends FreshJsonHandler {
 
-	public function __construct( private readonly ChangeFeed $feed ) {
+	public function __construct(
+		private readonly ChangeFeed $feed,
+		private readonly ?NamedTokens $tokens = null,
+		private readonly ?Proof $proof = null
+	) {
 	}
 
 	protected function answer( array $params ): array {
-		return $this->feed->since( $params['since'] ) + $this->feed->vouchFor( $params['marker'] );
+		$reply = $this->feed->since( $params['since'] ) + $this->feed->vouchFor( $params['marker'] );
+		$header = $this->getRequest()->getHeaderLine( Proof::HEADER );
+		// Read after the log, so that they are at least as new as the position.
+		return $this->proof?->shows( $header, Proof::PUBLIC_ADAPTER, Proof::PRIVATE_ADAPTER )
+			? $reply + [ 'tokens' => $this->tokens->all() ]
+			: $reply;
 	}
 
 	public function getParamSettings(): array {

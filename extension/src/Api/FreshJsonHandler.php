@@ -8,7 +8,7 @@ use MediaWiki\Rest\Handler;
 use MediaWiki\Rest\Response;
 use Wikimedia\ParamValidator\ParamValidator;
 
-/** A public read that no cache may answer. */
+/** A read that no cache may answer. */
 abstract class FreshJsonHandler extends Handler {
 
 	protected const LESSON_AND_REVISION = [

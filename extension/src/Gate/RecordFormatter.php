@@ -22,6 +22,9 @@ final class RecordFormatter implements FormatAutocommentsHook {
 		$message = $record ? wfMessage( "s3rm-record-$record->action" ) : null;
 		if ( $message?->exists() ) {
 			$text = $message->plaintextParams( $record->reason )->text();
+			if ( $record->onBehalfOf !== '' ) {
+				$text = wfMessage( 's3rm-recorded-for' )->plaintextParams( $record->onBehalfOf, $text )->text();
+			}
 			$html = Html::element( 'span', [ 'class' => 's3rm-record', 'title' => $record->operationId ], $text );
 			// MediaWiki looks for links in what this hook returns.
 			$comment = strtr( $html, [ '[' => '&#91;', ']' => '&#93;' ] );

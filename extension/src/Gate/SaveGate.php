@@ -129,12 +129,15 @@ final class SaveGate {
 		}
 
 		$seal = new Seal( $this->keys );
-		$summary = $seal->apply( $operation->record(), $id, $parent->text ?? '', $text )->toSummary();
-		$excess = mb_strlen( $summary ) - CommentStore::COMMENT_CHARACTER_LIMIT;
-		if ( $excess > 0 ) {
-			throw Refusal::of( Refusal::INVALID, 'summary-length', 'reason', $excess );
+		$record = $operation->record();
+		foreach ( $record->onBehalfOf === '' ? [ $record ] : [ $record, $record->withStandIn() ] as $spelling ) {
+			$summary = $seal->apply( $spelling, $id, $parent->text ?? '', $text )->toSummary();
+			$excess = mb_strlen( $summary ) - CommentStore::COMMENT_CHARACTER_LIMIT;
+			if ( $excess <= 0 ) {
+				return $summary;
+			}
 		}
-		return $summary;
+		throw Refusal::of( Refusal::INVALID, 'summary-length', 'reason', $excess );
 	}
 
 	public static function unsigned(): Refusal {

@@ -51,11 +51,12 @@ final class Schema {
 		return array_diff_key( $owner['properties'], array_flip( $owner['x-server-set'] ), self::lists() );
 	}
 
-	/** @return array Those of an entry's values that came after release 1, and are for readers */
+	/** @return array Those of an entry's values that came after release 1 and are for readers, its stamp aside */
 	public static function additions( string $list, array $entry ): array {
 		$internal = array_filter( self::lists()[$list]['properties'], static fn ( array $rule ) =>
 			isset( $rule['x-internal'] ) );
-		return array_diff_key( $entry, self::released()[0]['properties'][$list]['items']['properties'], $internal );
+		$first = self::released()[0]['properties'][$list]['items']['properties'];
+		return array_diff_key( $entry, $first, $internal, [ 'on_behalf_of' => true ] );
 	}
 
 	/** What tells an entry from the others in its list, wherever it moves. */

@@ -36,7 +36,8 @@ final class Operation {
 		public readonly string $name,
 		private readonly Action $action,
 		public readonly array $request,
-		public readonly ?SentSource $source
+		public readonly ?SentSource $source,
+		private readonly string $onBehalfOf
 	) {
 	}
 
@@ -49,7 +50,12 @@ final class Operation {
 		if ( !in_array( $name, array_keys( self::ACTIONS ), true ) ) {
 			throw Refusal::of( Refusal::INVALID, 'choice', 'action', implode( ', ', array_keys( self::ACTIONS ) ) );
 		}
-		unset( $request['action'] );
+		// No part of the request's digest, so that a retry with another token is still a retry.
+		$onBehalfOf = $request['on_behalf_of'] ?? '';
+		unset( $request['action'], $request['on_behalf_of'] );
+		if ( $onBehalfOf !== '' ) {
+			Refusal::throwIfAny( Shape::problems( $onBehalfOf, Schema::definition( 'token_name' ), 'on_behalf_of' ) );
+		}
 		$action = new ( self::ACTIONS[$name] )();
 		if ( $signed->kind !== $action->kind() ) {
 			throw Refusal::of( Refusal::INVALID, 'choice', 'kind', $action->kind() );
@@ -58,7 +64,7 @@ final class Operation {
 		$shape = $action->shape();
 		// A core field that is sent may not be blank, although absent text otherwise is.
 		array_push( $shape['required'], ...array_intersect( array_keys( $request ), Schema::coreFields() ) );
-		$operation = new self( $signed, $name, $action, self::withoutBlanks( $request ), $source );
+		$operation = new self( $signed, $name, $action, self::withoutBlanks( $request ), $source, $onBehalfOf );
 		Refusal::throwIfAny( [ ...Shape::problems( $request, $shape ), ...$operation->envelopeProblems() ] );
 		Refusal::throwIfAny(
 			Secrets::inValues( [ 'operation_id' => $signed->operationId, 'reason' => $request['reason'] ?? '' ] ),
@@ -90,7 +96,8 @@ final class Operation {
 			$this->isUnnamed() ? OperationRecord::UNNAMED_CREATE : $this->name,
 			$this->signed->operationId,
 			OperationRecord::shorten( hex2bin( $digest ) ),
-			$this->request['reason'] ?? ''
+			$this->request['reason'] ?? '',
+			onBehalfOf: $this->onBehalfOf
 		);
 	}
 
@@ -109,7 +116,7 @@ final class Operation {
 		if ( in_array( '', array_column( $changed->verifications, 'source_sha256' ), true ) ) {
 			throw Refusal::of( Refusal::INVALID, 'hash-needed', 'source_sha256' );
 		}
-		$new = ( new Stamping( $old, $actor, $now ) )->complete( $changed, $this->lessonId() );
+		$new = ( new Stamping( $old, $actor, $now, $this->onBehalfOf ) )->complete( $changed, $this->lessonId() );
 		if ( $this->creates() ) {
 			Backing::check( null, $new, $new->citations );
 		}

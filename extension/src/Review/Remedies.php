@@ -148,9 +148,9 @@ final class Remedies {
 	private function check( string $state, StoredLesson $stored, array $receipt, array $fields ): string {
 		$source = self::short( $stored->lesson->evidence( $receipt['evidence_id'] )['citation'] );
 		$quote = $state === 'disputed' ? self::short( $receipt['quote'] ) : '';
-		return $this->ui->element(
-			'p', [], "finding-$state", $this->ui->labels( $fields ), $receipt['verified_by'], $source
-		) . ( $quote === '' ? '' : Html::element( 'blockquote', [ 'class' => 's3rm-quote' ], $quote ) );
+		$checker = $this->ui->writer( $receipt, 'verified_by' );
+		return $this->ui->element( 'p', [], "finding-$state", $this->ui->labels( $fields ), $checker, $source )
+			. ( $quote === '' ? '' : Html::element( 'blockquote', [ 'class' => 's3rm-quote' ], $quote ) );
 	}
 
 	private function other( string $direction, string $relation, string $id ): string {

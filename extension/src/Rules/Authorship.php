@@ -75,7 +75,8 @@ final class Authorship {
 		) {
 			yield new Problem( 'not-recorded', "$path.verification_basis" );
 		}
-		if ( !$before || $before['added_by'] !== $entry['added_by'] || $before['added_at'] !== $entry['added_at'] ) {
+		$stamp = array_flip( [ 'added_by', 'on_behalf_of', 'added_at' ] );
+		if ( array_intersect_key( $before ?? [], $stamp ) !== array_intersect_key( $entry, $stamp ) ) {
 			yield from $this->ofStamp( $entry, 'added_by', 'added_at', $path );
 		}
 	}
@@ -110,6 +111,9 @@ final class Authorship {
 	private function ofStamp( array $values, string $by, string $at, string $path ): Generator {
 		if ( $values[$by] !== $this->actor ) {
 			yield new Problem( 'actor', Path::member( $path, $by ), [ $this->actor ] );
+		}
+		if ( $values['on_behalf_of'] !== '' ) {
+			yield new Problem( 'managed', Path::member( $path, 'on_behalf_of' ) );
 		}
 		yield from $this->ofTime( $values[$at], Path::member( $path, $at ) );
 	}

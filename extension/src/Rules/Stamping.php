@@ -17,7 +17,13 @@ final class Stamping {
 
 	private readonly string $time;
 
-	public function __construct( private readonly ?Lesson $old, private readonly string $actor, int $now ) {
+	/** @param string $onBehalfOf The name of the token or login behind an agent's write */
+	public function __construct(
+		private readonly ?Lesson $old,
+		private readonly string $actor,
+		int $now,
+		private readonly string $onBehalfOf = ''
+	) {
 		// The last save may have come from a clock that runs a little ahead of this one.
 		$previous = Time::parse( $old->fields['updated_at'] ?? '' ) ?? $now;
 		$plausible = $previous <= $now + Authorship::CLOCK_TOLERANCE_SECONDS;
@@ -28,7 +34,8 @@ final class Stamping {
 		$carried = [ ...Schema::immutableFields(), 'updated_at', 'note_file' ];
 		$managed = $this->old
 			? array_intersect_key( $this->old->fields, array_flip( $carried ) )
-			: [ 'id' => $pageId, 'author' => $this->actor, 'created_at' => $this->time ] + self::NEW_LESSON;
+			: [ 'id' => $pageId, 'author' => $this->actor, 'created_at' => $this->time ]
+				+ [ 'on_behalf_of' => $this->onBehalfOf ] + self::NEW_LESSON;
 		$lesson = $draft->with( self::fill( $draft->fields, $managed ) + [
 			'citations' => $this->citations( $draft->citations ),
 			'relations' => array_map( $this->relation( ... ), $draft->relations ),
@@ -45,6 +52,8 @@ final class Stamping {
 
 	/** Derived rather than random, so that the save gate can repeat an operation and compare. */
 	public static function entryId( string $prefix, array $entry, array $taken ): string {
+		// Release 1 had no such member, and an import must arrive at the IDs that it gave.
+		unset( $entry['on_behalf_of'] );
 		$id = '';
 		do {
 			$id = "{$prefix}_" . substr( Digest::of( [ $entry, $id ] ), 0, 8 );
@@ -68,10 +77,12 @@ final class Stamping {
 	}
 
 	private function added( array $entry, ?array $before ): array {
-		return self::fill( $entry, [
-			'added_by' => $before['added_by'] ?? $this->actor,
-			'added_at' => $before['added_at'] ?? $this->time,
-		] );
+		$stamp = $before
+			?? [ 'added_by' => $this->actor, 'on_behalf_of' => $this->onBehalfOf, 'added_at' => $this->time ];
+		$entry = self::fill( $entry, [ 'added_by' => $stamp['added_by'], 'added_at' => $stamp['added_at'] ] );
+		return $entry['added_by'] === $stamp['added_by']
+			? self::fill( $entry, [ 'on_behalf_of' => $stamp['on_behalf_of'] ] )
+			: $entry;
 	}
 
 	private function receipts( Lesson $lesson ): array {
@@ -85,6 +96,7 @@ final class Stamping {
 					'evidence_digest' => Digest::ofEvidence( $lesson->evidence( $receipt['evidence_id'] ) ?? [] ),
 					'content_digest' => Digest::ofContent( $lesson ),
 					'verified_by' => $this->actor,
+					'on_behalf_of' => $this->onBehalfOf,
 					'verified_at' => $this->time,
 				] );
 			}

@@ -5,6 +5,7 @@ declare( strict_types = 1 );
 namespace S3ResearchMemory\Search;
 
 use MediaWiki\Http\HttpRequestFactory;
+use S3ResearchMemory\Signing\Proof;
 
 /** Asks the adapter for the ranking that agents get. */
 final class AdapterRanking {
@@ -12,7 +13,11 @@ final class AdapterRanking {
 	/** The adapter may wait three seconds for its embedding provider, and then still ranks by words. */
 	private const TIMEOUTS = [ 'connectTimeout' => 1, 'timeout' => 6 ];
 
-	public function __construct( private readonly HttpRequestFactory $http, private readonly string $adapterUrl ) {
+	public function __construct(
+		private readonly HttpRequestFactory $http,
+		private readonly string $adapterUrl,
+		private readonly ?Proof $proof = null
+	) {
 	}
 
 	/**
@@ -36,6 +41,7 @@ final class AdapterRanking {
 			__METHOD__
 		);
 		$request->setHeader( 'Content-Type', 'application/json' );
+		$request->setHeader( Proof::HEADER, $this->proof?->of( Proof::WIKI ) ?? '' );
 		$reply = $request->execute()->isOK() ? json_decode( $request->getContent(), true ) : null;
 		return is_array( $reply['items'] ?? null ) ? $reply : null;
 	}

@@ -53,7 +53,7 @@ final class ResultList {
 				$this->ui->confidence( $fields['confidence'], $trust['warnings'] ),
 				$fields['record_origin'] === 'lab' ? '' : $this->ui->badge( 'record_origin', $fields['record_origin'] ),
 				$this->ui->element( 'span', [], 'evidence-count', count( $lesson->citations ) ),
-				Html::element( 'span', [], $fields['author'] ),
+				Html::element( 'span', [], $this->ui->writer( $fields, 'author' ) ),
 				$this->ui->date( $stored->updatedAt() ),
 			] );
 	}

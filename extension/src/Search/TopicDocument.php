@@ -57,7 +57,7 @@ final class TopicDocument {
 			$this->ui->text( "confidence-badge-{$fields['confidence']}" ),
 			...array_map( fn ( string $warning ) => '⚠ ' . $this->ui->choice( 'flag', $warning ), $trust['warnings'] ),
 			$this->ui->choice( 'record_origin', $fields['record_origin'] ),
-			$fields['author'],
+			$this->ui->writer( $fields, 'author' ),
 			substr( $stored->updatedAt(), 0, 10 ),
 		];
 		$blocks = [

@@ -5,15 +5,15 @@ declare( strict_types = 1 );
 namespace S3ResearchMemory\Signing;
 
 /**
- * An agent's revision summary: the kind, then one autocomment with the action, operation ID,
- * request digest, key ID and seal, and reason. Inside an autocomment the extension decides how
- * the reason is shown, so it stays plain text without growing.
+ * An agent's revision summary: the kind, then one autocomment with the action and whom it was for,
+ * operation ID, request digest, key ID and seal, and reason. Inside an autocomment the extension
+ * decides how the reason is shown, so it stays plain text without growing.
  */
 final class OperationRecord {
 
 	public const UNNAMED_CREATE = 'create-unnamed';
 
-	private const COMMENT = '([a-z-]+) ([\w.:-]+) ([\w-]{22}) ([0-9a-f]{6})\.([\w-]{22})(?: (.+))?';
+	private const COMMENT = '([a-z-]+)(?:@([^ ]+))? (=?[\w.:-]+) ([\w-]{22}) ([0-9a-f]{6})\.([\w-]{22})(?: (.+))?';
 
 	public function __construct(
 		public readonly string $kind,
@@ -22,7 +22,8 @@ final class OperationRecord {
 		public readonly string $requestDigest,
 		public readonly string $reason,
 		public readonly string $keyId = '',
-		public readonly string $seal = ''
+		public readonly string $seal = '',
+		public readonly string $onBehalfOf = ''
 	) {
 	}
 
@@ -40,8 +41,8 @@ final class OperationRecord {
 		if ( !preg_match( '~^' . self::COMMENT . '$~D', $comment, $parts ) ) {
 			return null;
 		}
-		$reason = preg_replace( '~(?<=[*&])\\\\~', '', $parts[6] ?? '' );
-		return new self( $kind, $parts[1], $parts[2], $parts[3], $reason, $parts[4], $parts[5] );
+		$reason = preg_replace( '~(?<=[*&])\\\\~', '', $parts[7] ?? '' );
+		return new self( $kind, $parts[1], $parts[3], $parts[4], $reason, $parts[5], $parts[6], $parts[2] );
 	}
 
 	/** Whether a summary could pass for an agent's in a history list. */
@@ -56,9 +57,17 @@ final class OperationRecord {
 	}
 
 	public function withSeal( string $keyId, string $seal ): self {
-		return new self(
-			$this->kind, $this->action, $this->operationId, $this->requestDigest, $this->reason, $keyId, $seal
-		);
+		return new self( ...[ 'keyId' => $keyId, 'seal' => $seal ] + get_object_vars( $this ) );
+	}
+
+	/** What stands for a long operation ID where a name needs the room. No ID has this shape. */
+	public static function standIn( string $operationId ): string {
+		$hashed = '=' . self::shorten( hash( 'sha256', $operationId, true ) );
+		return strlen( $hashed ) < strlen( $operationId ) ? $hashed : $operationId;
+	}
+
+	public function withStandIn(): self {
+		return new self( ...[ 'operationId' => self::standIn( $this->operationId ) ] + get_object_vars( $this ) );
 	}
 
 	public function isSameRequest( string $kind, string $requestDigest ): bool {
@@ -68,7 +77,8 @@ final class OperationRecord {
 	public function toSummary(): string {
 		// A backslash keeps the reason from ending the autocomment or being read as an entity.
 		$reason = preg_replace( '~\*(?=[/\\\\])|&(?=\\\\|#?[\w\x80-\xFF]+;|#)~', '$0\\\\', $this->reason );
-		$comment = "$this->action $this->operationId $this->requestDigest $this->keyId.$this->seal";
+		$action = $this->onBehalfOf === '' ? $this->action : "$this->action@$this->onBehalfOf";
+		$comment = "$action $this->operationId $this->requestDigest $this->keyId.$this->seal";
 		return "$this->kind /* $comment" . ( $reason === '' ? '' : " $reason" ) . ' */';
 	}
 }

@@ -196,8 +196,11 @@ final class Catalog {
 
 	/** @return string[] */
 	public function authors( int $limit ): array {
-		return $this->matching( [] )->select( 'sl_author' )->distinct()->orderBy( 'sl_author' )->limit( $limit )
-			->fetchFieldValues();
+		$rows = [ ...$this->matching( [] )->select( [ 'sl_author', 'sl_on_behalf_of' ] )->distinct()
+			->orderBy( 'sl_author' )->limit( $limit )->fetchResultSet() ];
+		$names = array_unique( [ ...array_column( $rows, 'sl_author' ), ...array_column( $rows, 'sl_on_behalf_of' ) ] );
+		sort( $names, SORT_STRING );
+		return array_slice( array_diff( $names, [ '' ] ), 0, $limit );
 	}
 
 	private function newestFirst( array $filters ): SelectQueryBuilder {
@@ -208,7 +211,8 @@ final class Catalog {
 		$state = $filters['state'] ?? '';
 		$query = $this->from( 's3rm_lesson' )->where( [ 'sl_sound' => (int)( $state !== 'damaged' ) ] );
 		foreach ( array_intersect_key( $filters, self::FACETS ) as $facet => $value ) {
-			$query->where( [ self::FACETS[$facet] => $value ] );
+			$equal = $this->databases->getPrimaryDatabase()->expr( self::FACETS[$facet], '=', $value );
+			$query->where( $facet === 'author' ? $equal->or( 'sl_on_behalf_of', '=', $value ) : $equal );
 		}
 		if ( isset( $filters['topic'] ) ) {
 			$query->where( $this->hasTopic( $filters['topic'] ) );

@@ -66,13 +66,14 @@ final class Chronicle {
 	private static function heading( RevisionRecord $revision, ?RevisionRecord $parent ): array {
 		$summary = $revision->getComment()->text ?? '';
 		$record = OperationRecord::fromSummary( $summary );
+		$actor = $revision->getUser();
 		return [
 			'revision_id' => $revision->getId(),
 			'time' => Time::format( (int)wfTimestamp( TS_UNIX, $revision->getTimestamp() ) ),
-			'actor' => $revision->getUser()?->getName() ?? '',
+			'actor' => $actor?->getName() ?? '',
 			'action' => $parent ? $record->action ?? 'edit' : 'create',
 			'reason' => $record->reason ?? $summary,
-		];
+		] + ( $record && $record->onBehalfOf !== '' && $actor ? [ 'on_behalf_of' => $record->onBehalfOf ] : [] );
 	}
 
 	private static function isHidden( RevisionRecord $revision, ?RevisionRecord $parent ): bool {

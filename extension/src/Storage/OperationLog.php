@@ -40,7 +40,10 @@ final class OperationLog {
 				'lesson' => 'so_lesson', 'kind' => 'so_kind', 'digest' => 'so_digest', 'revision' => 'so_revision',
 			] )
 			->from( 's3rm_operation' )
-			->where( [ 'so_operation' => $operationId, $unnamed ? $scope->or( 'so_unnamed', '=', 1 ) : $scope ] )
+			->where( [
+				'so_operation' => [ $operationId, OperationRecord::standIn( $operationId ) ],
+				$unnamed ? $scope->or( 'so_unnamed', '=', 1 ) : $scope,
+			] )
 			->caller( __METHOD__ )->fetchRow() ?: null;
 	}
 

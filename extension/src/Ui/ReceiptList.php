@@ -79,7 +79,7 @@ final class ReceiptList {
 		$corrected = $receipt['evidence_digest'] !== Digest::ofEvidence( $evidence );
 		$status = Ui::row( 's3rm-quiet', [
 			$this->ui->badge( 'outcome', $receipt['outcome'] ),
-			Html::element( 'span', [], $receipt['verified_by'] ),
+			Html::element( 'span', [], $this->ui->writer( $receipt, 'verified_by' ) ),
 			$this->ui->date( $receipt['verified_at'] ),
 			$corrected ? $this->hint( 'evidence-changed-since' ) : '',
 			$this->changeSince( $receipt ),

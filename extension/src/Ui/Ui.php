@@ -53,6 +53,12 @@ final class Ui implements Labels {
 		return $this->context->getLanguage()->commaList( array_map( $this->label( ... ), $fields ) );
 	}
 
+	/** @param array $stamped A Lesson's fields, an entry or a step of history, with the account under $by */
+	public function writer( array $stamped, string $by ): string {
+		$name = $stamped['on_behalf_of'] ?? '';
+		return $name === '' ? $stamped[$by] : $this->text( 'writer-for', $stamped[$by], $name );
+	}
+
 	public function badge( string $field, string $value ): string {
 		return Html::element( 'span', [ 'class' => "s3rm-badge s3rm-$field-$value" ], $this->choice( $field, $value ) );
 	}

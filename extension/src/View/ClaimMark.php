@@ -24,7 +24,7 @@ final class ClaimMark {
 		$check = $receipt ? Html::rawElement(
 			'a',
 			[ 'href' => '#' . ReceiptList::anchor( $receipt ) ],
-			$this->ui->element( 'span', [], "claim-by-$state", $receipt['verified_by'] ) . ', '
+			$this->ui->element( 'span', [], "claim-by-$state", $this->ui->writer( $receipt, 'verified_by' ) ) . ', '
 			. $this->ui->date( $receipt['verified_at'] )
 		) : '';
 		return Html::rawElement(

@@ -88,7 +88,7 @@ final class EvidenceList {
 		);
 		return Ui::row( 's3rm-quiet', [
 			Html::element( 'code', [], $evidence['evidence_id'] ),
-			Html::element( 'span', [], $evidence['added_by'] ),
+			Html::element( 'span', [], $this->ui->writer( $evidence, 'added_by' ) ),
 			$this->ui->date( $evidence['added_at'] ),
 			$this->editable ? $this->ui->link( $form( 'verification' ), 'add-verification' ) : '',
 			$this->editable ? $this->ui->link( $form( 'evidence' ), 'correct' ) : '',

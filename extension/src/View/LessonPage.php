@@ -69,13 +69,14 @@ final class LessonPage {
 
 	private function lead( string $updatedAt ): string {
 		$fields = $this->lesson->fields;
+		$sameWriter = Ui::listUrl( [ 'author' => $fields['on_behalf_of'] ?: $fields['author'] ] );
 		$facts = Ui::row( 's3rm-facts', [
 			$this->ui->confidence( $fields['confidence'], $this->checks->trust->summary()['warnings'] ),
 			$fields['record_origin'] === 'lab' ? '' : $this->ui->badge( 'record_origin', $fields['record_origin'] ),
 			$this->ui->element(
 				'a', [ 'href' => '#s3rm-evidence' ], 'evidence-count', count( $this->lesson->citations )
 			),
-			Html::element( 'a', [ 'href' => Ui::listUrl( [ 'author' => $fields['author'] ] ) ], $fields['author'] ),
+			Html::element( 'a', [ 'href' => $sameWriter ], $this->ui->writer( $fields, 'author' ) ),
 			$this->ui->date( $updatedAt ),
 			// On a phone the skin folds the Edit tab into a menu.
 			$this->editable ? $this->ui->link( Ui::formUrl( $fields['id'] ), 'edit-lesson', 's3rm-phone-only' ) : '',

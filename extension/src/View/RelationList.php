@@ -40,6 +40,8 @@ final class RelationList {
 			[ 'class' => $other->incoming ? 's3rm-incoming' : 's3rm-outgoing' ],
 			Ui::row( 's3rm-quiet', [
 				Html::element( 'span', [], $other->wording( $this->ui ) ),
+				empty( $other->entry['on_behalf_of'] )
+					? '' : Html::element( 'span', [], $this->ui->writer( $other->entry, 'added_by' ) ),
 				$this->editable && !$other->incoming ? $this->ui->link( $form, 'correct' ) : '',
 			] )
 			. ( $other->title === null

@@ -14,6 +14,7 @@ from s3rm.admin.instance.database.mariadb import MariaDB
 from s3rm.admin.instance.database.row_copy import copy_rows
 from s3rm.admin.instance.installation import Installation
 from s3rm.admin.system.private_files import read_env, write_private
+from s3rm.audience import PRIVATE, is_private
 from s3rm.environment import Environment
 
 FORMAT = 2
@@ -42,7 +43,7 @@ class Snapshot:
             name: value
             for name, value in read_env(installation.env_file).items()
             if name.startswith("S3RM_") and not name.startswith(("S3RM_BACKUP_", "S3RM_DB_"))
-        } | {name: installation.settings.text(name) for name in (*_NAMES, *_SECRETS)}
+        } | {name: installation.settings.text(name) for name in (*_NAMES, *_SECRETS, PRIVATE)}
         manifest = {"format": FORMAT, "database": store.kind, "settings": settings}
         write_private(folder / _MANIFEST, json.dumps(manifest, indent=1) + "\n")
         _copy_local_settings(installation.data_dir, folder)
@@ -83,6 +84,8 @@ class Snapshot:
 
     def _settings_for(self, target: Installation, *, occupied: bool) -> dict[str, str]:
         names = {name: self.settings.text(name) for name in _NAMES}
+        # What was private is not published by being restored somewhere else.
+        names |= {PRIVATE: "true"} if is_private(self.settings) else {}
         if occupied:
             # The present secrets stay, as the old ones may have been replaced for a reason.
             keys = (*credentials.hmac_keys(self.settings), *credentials.hmac_keys(target.settings))

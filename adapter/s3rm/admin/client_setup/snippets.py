@@ -1,6 +1,7 @@
 """The set-up as Markdown, for the terminal and for the wiki's Help pages."""
 
 import json
+import re
 import shlex
 from base64 import b64encode
 from collections.abc import Iterable
@@ -9,6 +10,7 @@ from urllib.parse import urlencode
 from s3rm.admin.client_setup.clients import CLIENTS, SERVER_NAME
 from s3rm.admin.client_setup.hooks import our_hooks
 from s3rm.admin.client_setup.merging import merged
+from s3rm.audience import notice
 from s3rm.bundle import ROOT
 
 EXAMPLE_URL = "https://memory.example.org/mcp"
@@ -46,13 +48,20 @@ _TEXTS = {
 
 
 def render_snippets(
-    url: str, mode: str = "token", language: str = "en", names: Iterable[str] = CLIENTS
+    url: str,
+    mode: str = "token",
+    language: str = "en",
+    names: Iterable[str] = CLIENTS,
+    *,
+    private: bool = False,
 ) -> str:
     text = _TEXTS[language]
     parts = []
     for name in names:
         parts += [f"### {CLIENTS[name].title}", *_steps(name, url, mode, text)]
     policy = _SKILL.read_text(encoding="utf-8").split("---\n", 2)[2]
+    if private:
+        policy = re.sub("(?m)^- Lessons are public.*", f"- {notice(private=True)}", policy)
     return "\n\n".join([*parts, f"### {text['policy']}", _block("text", policy)]) + "\n"
 
 
@@ -75,9 +84,14 @@ def hooks_notice(name: str, language: str = "en") -> str:
     return _TEXTS[language][f"{name} hooks"]
 
 
-def fill_in(guide: str, url: str, mode: str = "token", language: str = "en") -> str:
+def fill_in(
+    guide: str, url: str, mode: str = "token", language: str = "en", *, private: bool = False
+) -> str:
     """The connection guide with this server's address and snippets. Other pages pass unchanged."""
-    sections = {"client": render_snippets(url, mode, language), "hook": render_hooks(language)}
+    sections = {
+        "client": render_snippets(url, mode, language, private=private),
+        "hook": render_hooks(language),
+    }
     for kind, snippets in sections.items():
         before, start, rest = guide.partition(f"<!-- {kind} snippets -->\n")
         if start:

@@ -6,6 +6,7 @@ from s3rm.admin.client_setup.merging import edit_file, write_entry
 from s3rm.admin.client_setup.snippets import hooks_notice, render_hooks, render_snippets
 from s3rm.admin.instance.credentials import TOKEN
 from s3rm.admin.instance.installation import Installation, data_option
+from s3rm.audience import is_private
 from s3rm.environment import Environment
 from s3rm.web.settings import AUTH_MODES, auth_mode, web_url
 
@@ -44,21 +45,24 @@ def command(
         _remove_hooks(_hooks_file(client))
         return
     hooks_file = _hooks_file(client) if hooks and client else None
-    url = url or installation.settings.text("S3RM_MCP_PUBLIC_URL")
+    own_url = installation.settings.text("S3RM_MCP_PUBLIC_URL").rstrip("/")
+    url = url or own_url
     if not url:
         raise click.UsageError("Give the server's address with --url, or its folder with --data.")
     url = web_url(Environment({"--url": url}), "--url")
     mode = mode or auth_mode(installation.settings)
+    private = is_private(installation.settings) and url == own_url
     names = [client] if client else list(CLIENTS)
     if not write:
-        click.echo(render_snippets(url, mode, names=names))
+        click.echo(render_snippets(url, mode, names=names, private=private))
         if hooks:
             click.echo(
                 f"{render_hooks(names=names)}\nWith --write, s3rm edits those files for you."
             )
     elif client:
         path = write_entry(CLIENTS[client], CLIENTS[client].entry(url, mode))
-        click.echo(f"{render_snippets(url, mode, names=[])}\nWrote {path}. Restart the client.")
+        policy = render_snippets(url, mode, names=[], private=private)
+        click.echo(f"{policy}\nWrote {path}. Restart the client.")
         if hooks_file:
             path = edit_file(hooks_file.path(), lambda text: with_hooks(text, our_hooks(client)))
             click.echo(f"Wrote the hooks to {path}. {hooks_notice(client)}")
@@ -68,7 +72,11 @@ def command(
     if mode == "token":
         known = installation.connection_file.exists()
         source = f'"token" in {installation.connection_file}' if known else "the lab's write token"
-        click.echo(f"Set {TOKEN} in the client's environment to {source}.")
+        shared = "" if auth_mode(installation.settings) == "github" else f", or to {source}"
+        click.echo(
+            f"Set {TOKEN} in the client's environment to the member's own token, from "
+            f"`s3rm token add NAME`{shared}."
+        )
 
 
 def _hooks_file(client: str | None) -> HooksFile:

@@ -9,6 +9,7 @@ import click
 
 from s3rm.admin.instance import streaming
 from s3rm.admin.instance.installation import Installation, data_option
+from s3rm.audience import is_private, notice
 from s3rm.lesson_schema import Json
 
 _STATUSES = ("matched", "mismatched", "missing", "unverified")
@@ -43,11 +44,7 @@ def add(
     if name and len(files) > 1:
         raise click.UsageError("--name is for one file.")
     installation.require_existing()
-    click.echo(
-        "Warning: a kept file is public to whoever can reach the wiki. "
-        "Leave out unpublished results, personal data and credentials.",
-        err=True,
-    )
+    click.echo(f"Warning: {notice(private=is_private(installation.settings))}", err=True)
     requests = (_request(path, name or path.name) for path in files)
     refused = False
     with streaming.spooled(requests) as stdin:

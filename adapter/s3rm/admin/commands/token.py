@@ -1,23 +1,85 @@
 import json
+import os
 from pathlib import Path
 
 import click
 
 from s3rm.admin.instance.credentials import TOKEN, TOKEN_HASH, new_secret, token_hash
 from s3rm.admin.instance.installation import Installation, data_option
-from s3rm.admin.system.private_files import read_env, write_private
-from s3rm.web.settings import TOKEN_HASHES_FILE
+from s3rm.admin.system.private_files import read_env, update_env, write_private
+from s3rm.web.settings import NAMED_TOKEN_PREFIX, TOKEN_HASHES_FILE
+
+_SCRIPT = "manageTokens"
 
 
 @click.group()
 def command() -> None:
-    """Look after the write token."""
+    """Look after the shared write token and the named ones."""
+
+
+@command.command()
+@data_option
+@click.argument("name")
+@click.option("--read-only", is_flag=True, help="The token may read, and never write.")
+@click.option(
+    "--handover",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="Put the address and the token into this new file, instead of printing the token.",
+)
+def add(installation: Installation, name: str, read_only: bool, handover: Path | None) -> None:
+    """Make a token for one person or machine, and print it this once."""
+    if handover and (handover.exists() or not os.access(handover.parent, os.W_OK)):
+        raise click.UsageError(f"--handover must be a new file in a writable folder: {handover}")
+    url = installation.settings.text("S3RM_MCP_PUBLIC_URL")
+    token = NAMED_TOKEN_PREFIX + new_secret(TOKEN)
+    options = [f"--add={name}", *(["--read-only"] if read_only else [])]
+    if not _changes(installation, *options, stdin=token_hash(token)):
+        raise click.ClickException(f"{name} already has a token. To replace it, revoke it first.")
+    if handover:
+        update_env(handover, {"S3RM_MCP_URL": url, TOKEN: token})
+    else:
+        click.echo(token)
+    click.echo(
+        f"Give {handover or 'this token'} to {name} alone; only its hash is kept here. It works "
+        f"at once, as {TOKEN}, with the set-up that `s3rm connect --mode token` prints.",
+        err=True,
+    )
+
+
+@command.command("list")
+@data_option
+def list_(installation: Installation) -> None:
+    """List the named tokens that are in force."""
+    tokens = installation.records(_SCRIPT)
+    for token in tokens:
+        kind = "read-only" if token["read_only"] else "read-write"
+        click.echo(f"{token['name']}\t{kind}\t{token['created_at']}")
+    if not tokens:
+        click.echo("There is no named token. Make one with `s3rm token add NAME`.", err=True)
+
+
+@command.command()
+@data_option
+@click.argument("name")
+def revoke(installation: Installation, name: str) -> None:
+    """End a named token, at once and on every adapter."""
+    if not _changes(installation, f"--revoke={name}"):
+        raise click.ClickException(
+            f"No token is named {name}. See `s3rm token list`; for a GitHub login, "
+            "use `s3rm oauth revoke`."
+        )
+    click.echo(f"Revoked. What it wrote stays, until `s3rm revert --by {name}` undoes it.")
+
+
+def _changes(installation: Installation, *options: str, stdin: str = "") -> bool:
+    [result] = installation.records(_SCRIPT, *options, stdin=stdin)
+    return bool(result["changed"])
 
 
 @command.command()
 @data_option
 def rotate(installation: Installation) -> None:
-    """Replace the write token, and print the new one."""
+    """Replace the shared token, and print the new one. Named tokens stay."""
     installation.require_existing()
     with installation.changing_settings():
         settings, stored = installation.settings, read_env(installation.env_file)

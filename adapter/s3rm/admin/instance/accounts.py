@@ -11,6 +11,7 @@ from s3rm.admin.instance import credentials
 from s3rm.admin.instance.installation import Installation
 from s3rm.wiki.http import USER_AGENT
 from s3rm.wiki.session import BOT_APP_ID
+from s3rm.wiki.signing import adapter_proof
 
 _AGENT_RIGHTS = {"read", "edit", "createpage"}
 _IMPLICIT_GROUPS = {"*", "user", "autoconfirmed"}
@@ -39,7 +40,7 @@ def rights_problems(installation: Installation) -> list[str]:
     """Asks the running wiki what a visitor and the agent may really do."""
     api = ApiSession(installation.wiki_url)
     problems = []
-    if allowed := _DENIED_TO_VISITORS & set(api.user_info()["rights"]):
+    if allowed := _DENIED_TO_VISITORS & set(reader(installation).user_info()["rights"]):
         problems.append(f"Anonymous visitors have these rights: {', '.join(sorted(allowed))}.")
     name = installation.settings.required("S3RM_WIKI_USERNAME")
     password = installation.settings.required(credentials.BOT_PASSWORD)
@@ -55,13 +56,20 @@ def rights_problems(installation: Installation) -> list[str]:
     return problems
 
 
+def reader(installation: Installation) -> "ApiSession":
+    """A visitor's session that a private wiki lets read, as it does the adapter."""
+    key = installation.settings.required(credentials.HMAC_KEY)
+    return ApiSession(installation.wiki_url, adapter_proof(key, private=True))
+
+
 class ApiSession:
     """The Action API for a command: it blocks, and fails with one line."""
 
-    def __init__(self, wiki_url: str) -> None:
+    def __init__(self, wiki_url: str, headers: dict[str, str] | None = None) -> None:
         self._api = mwapi.Session(
             wiki_url, USER_AGENT, formatversion=2, api_path="/api.php", timeout=60, trust_env=False
         )
+        self._api.headers.update(headers or {})
 
     def query(self, **parameters: str) -> Any:
         return self._call("GET", action="query", **parameters)["query"]

@@ -3,6 +3,7 @@
 import re
 
 from s3rm.admin.instance import credentials
+from s3rm.audience import is_private
 from s3rm.environment import Environment, SettingError
 
 DEFAULTS = {
@@ -40,6 +41,7 @@ _SHAPES = {
 
 def check(env: Environment) -> None:
     env.choice("S3RM_DB_TYPE", ("sqlite", "mariadb"), "")
+    is_private(env)
     env.number("S3RM_AGENT_EDITS_PER_MINUTE", 0, 91, 6000)
     for name, (pattern, allowed) in _SHAPES.items():
         if env.text(name) and not re.fullmatch(pattern, env.text(name)):

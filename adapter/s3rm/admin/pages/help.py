@@ -1,6 +1,7 @@
 """The Help pages, which are copies of the manual's pages for researchers."""
 
 import posixpath
+import re
 from dataclasses import dataclass
 from functools import partial
 
@@ -8,6 +9,7 @@ from s3rm import bundle
 from s3rm.admin.client_setup.snippets import EXAMPLE_URL, fill_in
 from s3rm.admin.pages import wikitext
 from s3rm.admin.pages.page import Page
+from s3rm.audience import is_private, notice
 from s3rm.environment import Environment
 from s3rm.web.settings import auth_mode
 
@@ -25,6 +27,9 @@ TITLES = {
     "ko/security.md": f"{KOREAN}/보안",
 }
 
+# The manual speaks of both kinds of lab here, and a Help page of its own.
+_WHO_READS = re.compile(r"<!-- who reads -->\n.+")
+
 
 @dataclass(frozen=True)
 class _Book:
@@ -34,8 +39,8 @@ class _Book:
     notice: str
 
     def page(self, title: str, source: str, text: str) -> Page:
-        notice = self.notice.format(f"<code>docs/{source}</code>")
-        return Page(title, f"<p><small>{notice}</small></p>\n{text}")
+        origin = self.notice.format(f"<code>docs/{source}</code>")
+        return Page(title, f"<p><small>{origin}</small></p>\n{text}")
 
 
 _BOOKS = [
@@ -51,6 +56,7 @@ _BOOKS = [
 def pages(settings: Environment) -> list[Page]:
     docs = bundle.ROOT / "docs"
     address = settings.text("S3RM_MCP_PUBLIC_URL", EXAMPLE_URL)
+    mode, private = auth_mode(settings), is_private(settings)
     present = {source: title for source, title in TITLES.items() if (docs / source).is_file()}
 
     def linked(source: str, link: str) -> str | None:
@@ -62,7 +68,8 @@ def pages(settings: Environment) -> list[Page]:
         for source, title in present.items():
             if title.startswith(book.root):
                 original = (docs / source).read_text(encoding="utf-8")
-                markdown = fill_in(original, address, auth_mode(settings), book.language)
+                original = _WHO_READS.sub(notice(private=private, language=book.language), original)
+                markdown = fill_in(original, address, mode, book.language, private=private)
                 text = wikitext.convert(markdown, partial(linked, source))
                 found.append(book.page(title, source, text))
                 contents += f"* [[{title}|{title.partition('/')[2]}]]\n"

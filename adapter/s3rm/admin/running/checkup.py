@@ -14,7 +14,9 @@ from s3rm.admin.backup.tasks import last_backup_file
 from s3rm.admin.instance import accounts, credentials, lab, optional_extensions
 from s3rm.admin.instance.installation import Installation
 from s3rm.admin.pages import managed_pages
+from s3rm.admin.running import outside_view
 from s3rm.admin.system import probes
+from s3rm.audience import PRIVATE, is_private
 from s3rm.web.settings import JOB_STATUS_SECONDS
 
 _PRIVILEGED_GROUPS = "sysop|bureaucrat|interface-admin|suppress"
@@ -48,10 +50,25 @@ def _rights(installation: Installation) -> Iterator[Finding]:
         yield Finding(problem, fix)
 
 
+def _audience(installation: Installation) -> Iterator[Finding]:
+    private = is_private(installation.settings)
+    restart = f"Restart the wiki and every adapter with {PRIVATE}={str(private).lower()}."
+    for place, lets_in in outside_view.try_as_stranger(installation):
+        if lets_in is None:
+            fix = "From a computer that reaches it, check that it asks for a login."
+            if private:
+                yield Finding(f"{place} could not be tried from here.", fix, serious=False)
+        elif lets_in and private:
+            fix = f"{restart} Then look for a read right in LocalSettings.local.php."
+            yield Finding(f"A stranger can read through {place}.", fix)
+        elif not lets_in and not private:
+            yield Finding(f"{place} refuses visitors, though the lab is set to be public.", restart)
+
+
 def _administrators(installation: Installation) -> Iterator[Finding]:
     settings = installation.settings
     expected = {settings.text("S3RM_WIKI_ADMIN_USER"), *settings.items("S3RM_WIKI_OTHER_ADMINS")}
-    api = accounts.ApiSession(installation.wiki_url)
+    api = accounts.reader(installation)
     users = api.query(list="allusers", augroup=_PRIVILEGED_GROUPS, aulimit="max")["allusers"]
     for name in sorted({user["name"] for user in users} - expected):
         yield Finding(
@@ -94,7 +111,7 @@ def _pages(installation: Installation) -> Iterator[Finding]:
 
 
 def _extensions(installation: Installation) -> Iterator[Finding]:
-    api = accounts.ApiSession(installation.wiki_url)
+    api = accounts.reader(installation)
     extensions = api.query(meta="siteinfo", siprop="extensions")["extensions"]
     loaded = {each["name"]: each.get("version", "0") for each in extensions}
     fix = (
@@ -143,6 +160,7 @@ def _age(file: Path) -> float | None:
 _CHECKS: dict[str, Callable[[Installation], Iterator[Finding]]] = {
     "adapter": _adapter,
     "rights": _rights,
+    "who can read": _audience,
     "administrators": _administrators,
     "secrets": _secrets,
     "file modes": _file_modes,

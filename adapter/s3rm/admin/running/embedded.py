@@ -15,6 +15,8 @@ from s3rm.admin.running.bootstrap import bootstrap
 from s3rm.admin.system import php, probes
 from s3rm.admin.system.private_files import read_env
 from s3rm.admin.system.supervisor import supervising
+from s3rm.audience import PRIVATE, is_private
+from s3rm.web.settings import auth_mode
 
 _LOOPBACK = "127.0.0.1"
 
@@ -49,13 +51,14 @@ def _configure(installation: Installation, port: int, *, semantic: bool) -> None
     given = {
         name: value
         for name, value in installation.overrides.items()
-        if name.startswith("S3RM_") and name != TOKEN
+        if name.startswith("S3RM_") and name not in (TOKEN, PRIVATE)
     }
     start = {name: value for name, value in _defaults(port).items() if name not in stored} | given
     installation.remember_start(start)
     php.check(database.of(installation).kind)
 
     _make_secrets(installation)
+    _keep_audience(installation)
 
     start["S3RM_MEDIAWIKI_DIR"] = str(installation.mediawiki_dir)
     start |= optional_extensions.provide(installation)
@@ -64,6 +67,14 @@ def _configure(installation: Installation, port: int, *, semantic: bool) -> None
 
         start |= semantic_settings(installation.settings.values)
     installation.remember_start(start)
+
+
+def _keep_audience(installation: Installation) -> None:
+    """Stores the choice, so that a start without the variable does not publish a private lab."""
+    # This also refuses a mode that contradicts it.
+    auth_mode(installation.settings)
+    if PRIVATE in installation.overrides:
+        installation.store({PRIVATE: "true" if is_private(installation.settings) else ""})
 
 
 def _make_secrets(installation: Installation) -> None:
@@ -113,10 +124,12 @@ def _announce(installation: Installation) -> None:
         }
         installation.write_connection(connection)
     connect = shlex.join([sys.argv[0], "connect", "--data", str(installation.data_dir)])
+    private = is_private(installation.settings)
     click.echo(
         "S3 Research Memory is ready. Stop it with Ctrl-C.\n"
         f"  Wiki     {connection['wiki_url']}/\n"
         f"  MCP      {connection['mcp_url']}\n"
+        f"  Readers  {'accounts and tokens only' if private else 'whoever can reach it'}\n"
         f"  Secrets  {installation.connection_file} (write token, administrator's password)\n"
         f"  Connect  {connect}"
     )
