@@ -28,7 +28,7 @@ $wgHooks['UserGetRightsRemove'][] = static function ( User $user, array &$rights
 	}
 };
 
-// A form that is sent after its session ended gets MediaWiki's refusal, so that a reload can send it again.
+// A form that is sent after its session ended gets MediaWiki's refusal, which leaves the way Back to it.
 $wgHooks['BeforeInitialize'][] = static function (
 	?Title $page, mixed $unused, OutputPage $out, User $user, WebRequest $request
 ): void {
@@ -46,6 +46,7 @@ $wgHooks['MessageCacheFetchOverrides'][] = static function ( array &$keys ): voi
 	foreach ( [ 'public-notice', 'source-public', 'attach-hint', 'problem-secret' ] as $name ) {
 		$keys["s3rm-$name"] = "s3rm-$name-private";
 	}
+	$keys['loginreqpagetext'] = 's3rm-private-session-ended';
 	// The usual one links to the list of administrators, which needs a login.
 	$keys['loginprompt'] = 's3rm-forgotten-password-private';
 };

@@ -87,7 +87,8 @@ CREATE TABLE /*_*/s3rm_change (
 	PRIMARY KEY (sc_number)
 ) /*$wgDBTableOptions*/;
 
--- Row 1 is the last number given to a change, and row 2 the checksum of the tables' definition.
+-- Row 1 is the last number given to a change, row 2 the checksum of the tables' definition,
+-- and row 3 the change marker in force.
 CREATE TABLE /*_*/s3rm_counter (
 	sn_id TINYINT UNSIGNED NOT NULL,
 	sn_value BIGINT UNSIGNED NOT NULL,

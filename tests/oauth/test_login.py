@@ -233,9 +233,13 @@ def test_editors_can_register_and_the_longest_request_fits_a_cookie(server, gith
 
 
 def test_strangers_make_the_server_store_nothing(server, state_dir):
-    before = {path: path.stat().st_mtime_ns for path in state_dir.iterdir()}
+    def stored():
+        # The adapter saves its copy of the Lessons whenever it likes.
+        return {p: p.stat().st_mtime_ns for p in state_dir.iterdir() if p.name != "mirror"}
+
+    before = stored()
     with new_browser() as browser:
         page = consent(browser, OAuthClient(server.url).authorize_url())
     assert page.status_code == 303
-    assert {path: path.stat().st_mtime_ns for path in state_dir.iterdir()} == before
+    assert stored() == before
     assert register(server.url, client_name="n" * 20_000).status_code == 413

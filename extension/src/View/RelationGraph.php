@@ -79,7 +79,8 @@ final class RelationGraph {
 		$caption = [ 'x' => $left + 9, 'y' => $y - 5, 'class' => 's3rm-caption' ];
 		return Html::rawElement(
 			'a',
-			[ 'href' => Ui::lessonUrl( $other->id ) ],
+			// With a plain href inside SVG, MediaWiki's action=render fails.
+			[ 'xlink:href' => Ui::lessonUrl( $other->id ) ],
 			Html::element( 'title', [], $other->title )
 			. Html::element( 'rect', $box )
 			. Html::element( 'text', $caption, $other->wording( $this->ui ) )
