@@ -100,6 +100,8 @@ def test_the_name_goes_with_every_write(stack, member):
         return Wiki(stack.wiki_url).http.get(f"{stack.wiki_url}/index.php", params=query).text
 
     assert page(title=f"Lesson:{lesson_id}").count(f"Agent for {member.name}") >= 4
+    revised = page(oldid=lesson["history"][2]["revision_id"])
+    assert f"Last changed by Agent for {member.name}" in revised
     assert page(title=f"Lesson:{lesson_id}", action="history").count(f"For {member.name}") == 4
     assert lesson_id in page(title="Special:Lessons", author=member.name)
     assert f"Agent for {member.name}" in page(title="Special:LessonActivity")

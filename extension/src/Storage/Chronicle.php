@@ -63,17 +63,23 @@ final class Chronicle {
 		return $stories;
 	}
 
+	/** @return array<string,string> Its "actor", and "on_behalf_of" if an agent wrote it under a name */
+	public static function writer( RevisionRecord $revision ): array {
+		$actor = $revision->getUser()?->getName() ?? '';
+		$name = OperationRecord::fromSummary( $revision->getComment()->text ?? '' )->onBehalfOf ?? '';
+		return [ 'actor' => $actor ] + ( $actor === '' || $name === '' ? [] : [ 'on_behalf_of' => $name ] );
+	}
+
 	private static function heading( RevisionRecord $revision, ?RevisionRecord $parent ): array {
 		$summary = $revision->getComment()->text ?? '';
 		$record = OperationRecord::fromSummary( $summary );
-		$actor = $revision->getUser();
 		return [
 			'revision_id' => $revision->getId(),
 			'time' => Time::format( (int)wfTimestamp( TS_UNIX, $revision->getTimestamp() ) ),
-			'actor' => $actor?->getName() ?? '',
+			...self::writer( $revision ),
 			'action' => $parent ? $record->action ?? 'edit' : 'create',
 			'reason' => $record->reason ?? $summary,
-		] + ( $record && $record->onBehalfOf !== '' && $actor ? [ 'on_behalf_of' => $record->onBehalfOf ] : [] );
+		];
 	}
 
 	private static function isHidden( RevisionRecord $revision, ?RevisionRecord $parent ): bool {

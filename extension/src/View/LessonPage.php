@@ -44,8 +44,11 @@ final class LessonPage {
 		$this->checks = $checks ?? Checks::ofPageAlone( $lesson );
 	}
 
-	/** @param int|null $revisionId Null for a preview */
-	public function html( string $updatedAt, ?int $revisionId ): string {
+	/**
+	 * @param int|null $revisionId Null for a preview
+	 * @param array<string,string> $editor Who made this revision, unless it is the first
+	 */
+	public function html( string $updatedAt, ?int $revisionId, array $editor = [] ): string {
 		$evidence = new EvidenceList( $this->ui, $this->hooks, $this->lesson, $this->editable, $this->checks );
 		$relations = new RelationList( $this->ui, $this->lesson->id(), $this->neighbours, $this->editable );
 		$banners = new Banners( $this->ui, $this->lesson, $this->checks->trust, $this->catalog );
@@ -57,7 +60,7 @@ final class LessonPage {
 			$banners->html() . $this->lead( $updatedAt ) . $this->story()
 			. $this->section( 'evidence', $overview . $evidence->html() )
 			. $this->section( 'relation', $relations->html() . $this->moreRelations( $revisionId ) )
-			. $this->footer( $revisionId )
+			. $this->footer( $revisionId, $editor )
 		);
 	}
 
@@ -135,7 +138,7 @@ final class LessonPage {
 		return Html::rawElement( 'section', [ 'id' => "s3rm-$part" ], $heading . $html );
 	}
 
-	private function footer( ?int $revisionId ): string {
+	private function footer( ?int $revisionId, array $editor ): string {
 		$cite = SpecialPage::getTitleFor( 'CiteLesson', "{$this->lesson->id()}/$revisionId" );
 		$upload = SpecialPage::getTitleFor( 'Upload' );
 		$canUpload = $this->editable && $this->ui->context->getConfig()->get( MainConfigNames::EnableUploads );
@@ -143,6 +146,8 @@ final class LessonPage {
 			Html::element( 'code', [], $this->lesson->id() ),
 			Html::rawElement( 'span', [], $this->ui->element( 'span', [], 'created' ) . ' '
 				. $this->ui->date( $this->lesson->fields['created_at'] ) ),
+			empty( $editor['actor'] )
+				? '' : $this->ui->element( 'span', [], 'last-changed-by', $this->ui->writer( $editor, 'actor' ) ),
 			$revisionId ? $this->ui->link( $cite->getLocalURL(), 'cite-link' ) : '',
 			$canUpload ? $this->ui->link( $upload->getLocalURL(), 'source-upload-link' ) : '',
 			$this->ui->link( Ui::listUrl(), 'all-lessons' ),

@@ -19,7 +19,9 @@ use S3ResearchMemory\Model\Trust;
 use S3ResearchMemory\Rules\Soundness;
 use S3ResearchMemory\Sources\SourceStore;
 use S3ResearchMemory\Storage\Catalog;
+use S3ResearchMemory\Storage\Chronicle;
 use S3ResearchMemory\Storage\LessonStore;
+use S3ResearchMemory\Storage\Revisions;
 use S3ResearchMemory\Storage\TrustTables;
 use S3ResearchMemory\Ui\Checks;
 use S3ResearchMemory\Ui\Prose;
@@ -47,7 +49,8 @@ final class LessonViewHooks implements
 		private readonly Catalog $catalog,
 		private readonly HookContainer $hooks,
 		private readonly ?TrustTables $trust = null,
-		private readonly ?SourceStore $sources = null
+		private readonly ?SourceStore $sources = null,
+		private readonly ?Revisions $revisions = null
 	) {
 	}
 
@@ -117,10 +120,12 @@ final class LessonViewHooks implements
 		$next = $offset + self::INCOMING_AT_A_TIME;
 		$next = $this->catalog->countIncoming( $id ) > $next ? $next : null;
 		$page = new LessonPage( $ui, $this->hooks, $lesson, $neighbours, $editable, $checks, $this->catalog, $next );
+		$revision = $revisionId ? $this->revisions?->byId( $revisionId ) : null;
+		$editor = $revision?->getParentId() ? Chronicle::writer( $revision ) : [];
 		return $isLatest
-			? $page->html( $latest->updatedAt(), $revisionId )
+			? $page->html( $latest->updatedAt(), $revisionId, $editor )
 			: $this->ownTitle( $ui, $lesson, $latest?->lesson )
-				. $page->html( $lesson->fields['updated_at'], $revisionId );
+				. $page->html( $lesson->fields['updated_at'], $revisionId, $editor );
 	}
 
 	/** An earlier revision's title becomes the page's heading. Below a comparison or a preview, it gets its own. */

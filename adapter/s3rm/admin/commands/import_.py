@@ -18,12 +18,9 @@ from s3rm.admin.exchange.importing.outcomes import outcomes
 from s3rm.admin.exchange.importing.preview import preview
 from s3rm.admin.exchange.importing.spool import Spool
 from s3rm.admin.instance.installation import Installation, data_option
+from s3rm.audience import is_private, notice
 from s3rm.lesson_schema import Json
 
-_PUBLIC = (
-    "Warning: what is imported becomes public to whoever can reach the wiki, with its history. "
-    "Leave out unpublished results, personal data and credentials."
-)
 _PREVIEWS = 3
 # Outcomes that the summary names only when there are any.
 _RARE = {
@@ -156,7 +153,7 @@ def command(
         reading = Reading(options, say=lambda text: click.echo(text, err=True))
         _read(paths, reading, spool)
         if spool.count:
-            click.echo(_PUBLIC, err=True)
+            click.echo(f"Warning: {notice(private=is_private(installation.settings))}", err=True)
             if not (dry_run or yes) and sys.stdin.isatty() and sys.stderr.isatty():
                 question = f"{_encodings(reading)}Import {spool.count:,} record(s)?"
                 click.confirm(question, abort=True, err=True)
