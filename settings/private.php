@@ -4,11 +4,13 @@
 
 declare( strict_types = 1 );
 
+use MediaWiki\Context\RequestContext;
 use MediaWiki\MediaWikiServices;
 use MediaWiki\Output\OutputPage;
 use MediaWiki\Request\WebRequest;
 use MediaWiki\Title\Title;
 use MediaWiki\User\User;
+use S3ResearchMemory\Signing\Proof;
 
 // Whatever does not clearly say public is private.
 if ( strtolower( trim( (string)getenv( 'S3RM_PRIVATE' ) ) ?: 'false' ) === 'false' ) {
@@ -22,8 +24,12 @@ $wgReferrerPolicy = 'same-origin';
 
 // Blocking ends a person's sessions, but neither the agent's nor one that was just being made.
 $wgHooks['UserGetRightsRemove'][] = static function ( User $user, array &$rights ): void {
-	$blocks = MediaWikiServices::getInstance()->getDatabaseBlockStore();
-	if ( $user->isRegistered() && $blocks->newFromTarget( $user )?->isSitewide() ) {
+	$services = MediaWikiServices::getInstance();
+	$proof = RequestContext::getMain()->getRequest()->getHeader( Proof::HEADER );
+	if ( $user->isRegistered() && $services->getDatabaseBlockStore()->newFromTarget( $user )?->isSitewide()
+		// A blocked agent's adapter must still start, and learn why its writes fail.
+		&& !$services->get( 'S3RM.Proof' )->shows( $proof, Proof::PRIVATE_ADAPTER )
+	) {
 		$rights = array_values( array_diff( $rights, [ 'read' ] ) );
 	}
 };

@@ -8,7 +8,7 @@ import requests
 
 from private.ways_in import Secret, found_in_adapter, found_in_wiki
 from s3rm.wiki.signing import adapter_proof
-from support.mcp import HTTP, bearer, connect_blocking, post_rpc, post_tool
+from support.mcp import HTTP, bearer, connect_blocking, post_draft, post_rpc, post_tool
 from support.stack import Stack
 from support.wiki import TIMEOUT, Wiki
 
@@ -77,6 +77,8 @@ def test_a_blocked_account_finds_nothing(lab):
     try:
         assert telling(found_in_wiki(lab, lab.secret, cookies=agent.http.cookies)) == {}
         assert person.record(lab.secret.id)["httpCode"] == 403
+        assert post_draft(lab.mcp_url, headers=bearer(lab.token)) == "unauthorized"
+        lab.run("bootstrap")
     finally:
         admin.act("unblock", user=agent.name)
 

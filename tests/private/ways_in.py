@@ -141,7 +141,12 @@ def found_in_wiki(stack, secret, cookies=None, headers=None):
             allow_redirects=False,
             **{where: {"reusable_lesson": BAIT} if where == "json" else values},
         )
-        return secret.told((path, values), f"{reply.headers}{reply.text}")
+        everything = f"{reply.headers}{reply.text}"
+        # The login page has its own turn.
+        if reply.is_redirect and "UserLogin" not in reply.next.url:
+            options = {"cookies": cookies, "headers": headers, "timeout": TIMEOUT}
+            everything += requests.get(reply.next.url, **options).text
+        return secret.told((path, values), everything)
 
     found, sent = {}, list(_wiki_requests(stack, secret))
     with ThreadPoolExecutor(3) as pool:

@@ -38,9 +38,9 @@ def provision(installation: Installation) -> list[str]:
 
 def rights_problems(installation: Installation) -> list[str]:
     """Asks the running wiki what a visitor and the agent may really do."""
-    api = ApiSession(installation.wiki_url)
+    api = reader(installation)
     problems = []
-    if allowed := _DENIED_TO_VISITORS & set(reader(installation).user_info()["rights"]):
+    if allowed := _DENIED_TO_VISITORS & set(api.user_info()["rights"]):
         problems.append(f"Anonymous visitors have these rights: {', '.join(sorted(allowed))}.")
     name = installation.settings.required("S3RM_WIKI_USERNAME")
     password = installation.settings.required(credentials.BOT_PASSWORD)
