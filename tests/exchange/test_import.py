@@ -81,7 +81,12 @@ def test_the_feed_gives_a_bounded_rest_of_a_long_note_until_its_original_is_dele
     def overflow(lesson_id):
         return admin.changes(position)[1][lesson_id].get("overflow", "")
 
-    assert last in overflow(repeating)
+    with connect_blocking(stack.mcp_url) as agent:
+        found = agent.call("search_lessons", query=last)
+        assert [item["id"] for item in found["items"]] == [repeating]
+        assert last not in str(found)
+    page = requests.get(f"{stack.wiki_url}/index.php", {"title": "Special:Lessons", "q": last})
+    assert f"Lesson:{repeating}" in page.text
     assert 60_000 < len(overflow(varied).encode()) <= 64 * 1024
     assert beyond not in overflow(varied)
     original = admin.lesson(repeating)["citations"][0]["url"].rpartition("/")[2]
