@@ -42,6 +42,16 @@ def single_saves_a_second(stack):
     return SINGLE_SAVES / (time.perf_counter() - started)
 
 
+def write_notes(folder, numbers):
+    folder.mkdir()
+    for number in numbers:
+        core = corpus.core(number)
+        title, _ = core.pop("title"), core.pop("confidence")
+        sections = "".join(f"## {name}\n\n{text}\n\n" for name, text in core.items())
+        (folder / f"{number}.md").write_text(f"# {title}\n\n{sections}", encoding="utf-8")
+    return folder
+
+
 def run(folder, lessons):
     table = folder / "lessons.csv"
     with table.open("w", encoding="utf-8", newline="") as file:
@@ -58,6 +68,9 @@ def run(folder, lessons):
             figures[f"export {kind}"] = measure(
                 stack, "export", "--format", kind, "--output", folder / kind
             )
+        notes = write_notes(folder / "notes", range(lessons, 2 * lessons))
+        figures["import notes"] = measure(stack, "import", notes)
+        figures["notes again"] = measure(stack, "import", notes)
     finally:
         stack.stop()
     print(f"{lessons} Lessons; single signed saves: {baseline:.0f} a second")

@@ -1,6 +1,7 @@
 """Drives the ten tools and people's edits, and compares each reply with the model."""
 
 from datetime import timedelta
+from itertools import cycle
 
 import hypothesis
 import pytest
@@ -45,9 +46,12 @@ RARELY = st.sampled_from([False, False, False, True])
 
 
 class Writing(RuleBasedStateMachine):
-    def __init__(self, agent, person, admin):
+    def __init__(self, agents, person, admin):
+        """`agents` are by the name of their token, which is empty for the shared one."""
         super().__init__()
-        self.agent, self.person, self.admin = agent, person, admin
+        self.agent, self.person, self.admin = agents[""], person, admin
+        # They take turns, so a retry often comes with the other token.
+        self.writers = cycle(agents.items())
         self.model = Memory()
         self.ids = [mcp.word() for _ in range(4)]
         self.words = [mcp.word() for _ in range(4)]
@@ -57,7 +61,8 @@ class Writing(RuleBasedStateMachine):
     def write(self, lesson_id, operation_id, tool, arguments, predict):
         done["operations against the model"] += 1
         self.sent.append((lesson_id, operation_id, tool, arguments, predict))
-        reply = self.agent.attempt(tool, **arguments)
+        writer_name, writer = next(self.writers)
+        reply = writer.attempt(tool, **arguments)
         try:
             applied = self.model.replayed_revision(lesson_id, operation_id, (tool, arguments))
             lesson = None if applied else predict()
@@ -70,6 +75,8 @@ class Writing(RuleBasedStateMachine):
         if lesson:
             applied = reply["applied_revision_id"]
             self.model.store(lesson_id, lesson, applied)
+            self.model.written_for[applied] = writer_name
+            done["writes under a name"] += bool(writer_name)
             done.update(
                 f"writes with {name}" for name in ADDITIONS if repr(name) in repr(arguments)
             )
@@ -304,7 +311,8 @@ class WritingAndReading(Editing):
         done["operations against the model"] += 1
         lesson_id = self.ids[slot]
         limits = dict.fromkeys(["citation_limit", "verification_limit", "relation_limit"], 20)
-        fields = [*CORE, "topics", "citations", "verifications", "relations"]
+        lists = ["citations", "verifications", "relations", "history"]
+        fields = [*CORE, *lists, "topics", "on_behalf_of"]
         reply = self.agent.attempt("get_lesson", lesson_id=lesson_id, fields=fields, **limits)
         if not (lesson := self.model.lessons.get(lesson_id)):
             assert reply.get("code") == "not_found"
@@ -315,6 +323,10 @@ class WritingAndReading(Editing):
         served = reply["lesson"]
         assert {name: served[name] for name in CORE} == lesson.core
         assert served["topics"] == lesson.topics
+        names = self.model.written_for
+        assert served["on_behalf_of"] == names[lesson.first_revision]
+        for step in served["history"]:
+            assert step.get("on_behalf_of", "") == names.get(step["revision_id"], "")
         assert [
             (c["evidence_id"], c["evidence_digest"], c["verdict"]) for c in served["citations"]
         ] == [
@@ -390,11 +402,15 @@ def compare_with_model(stack, *, examples, steps, seed=None):
         phases=[Phase.generate],
         suppress_health_check=list(HealthCheck),
     )
-    with mcp.connect_blocking(stack.mcp_url, stack.token) as agent:
+    name = mcp.word()
+    with (
+        mcp.connect_blocking(stack.mcp_url, stack.token) as shared,
+        mcp.connect_blocking(stack.mcp_url, stack.run("token", "add", name).strip()) as named,
+    ):
 
         def machine():
             # A new person each time, since one may edit only 90 times a minute.
-            return WritingAndReading(agent, Wiki.new_person(stack), admin)
+            return WritingAndReading({"": shared, name: named}, Wiki.new_person(stack), admin)
 
         seeded = machine if seed is None else hypothesis.seed(seed)(machine)
         run_state_machine_as_test(seeded, settings=options)

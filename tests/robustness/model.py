@@ -157,6 +157,8 @@ class Memory:
     def __init__(self):
         self.lessons = {}
         self.operations = {}
+        # By revision, the name of the token behind an agent's write.
+        self.written_for = {}
 
     def copy_of(self, lesson_id, expected_revision=None):
         if lesson_id not in self.lessons:
