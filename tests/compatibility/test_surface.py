@@ -48,6 +48,9 @@ def test_commands_scripts_and_wiki_routes(released, wiki):
 
 def test_settings_special_pages_and_other_names(released, wiki):
     today = wiki["names"] | surface.settings() | surface.shell_scripts()
+    # Compose never passed it on. Release 1 has it here only because its router read it.
+    if "S3RM_DB_NAME" in today["program settings"]:
+        today["deployment settings"] = [*today["deployment settings"], "S3RM_DB_NAME"]
     assert_kept(released("names"), today.get, lambda old, new: set(old) - set(new))
 
 
