@@ -71,9 +71,18 @@ final class RunJobLoop extends Maintenance {
 		LongRun::releaseMemory();
 		// On SQLite each use of the queue opens a connection, which only the cycle collector closes.
 		gc_collect_cycles();
-		$runner = $this->getServiceContainer()->getJobRunner();
+		$services = $this->getServiceContainer();
+		$queues = $services->getJobQueueGroup();
+		// Left to choose, MediaWiki would take an empty queue to be empty for 15 seconds.
+		$types = array_intersect( $queues->getQueuesWithJobs(), $queues->getDefaultQueueTypes() );
+		shuffle( $types );
 		$limits = [ 'maxJobs' => self::JOBS_AT_A_TIME, 'maxTime' => self::BATCH_SECONDS ];
-		return (bool)$runner->run( $limits )['jobs'];
+		foreach ( $types as $type ) {
+			if ( $services->getJobRunner()->run( [ 'type' => $type ] + $limits )['jobs'] ) {
+				return true;
+			}
+		}
+		return false;
 	}
 
 	/** @return bool Whether it finished before the status file was due */
