@@ -222,7 +222,12 @@ def _lines(result: Json) -> list[str]:
 def _differences(result: Json) -> list[str]:
     place, lesson_id, lines = result["place"], result["id"], []
     if changes := result.get("changes"):
-        lines.append(f"Changed {place}: it differs from {lesson_id} in {some_of(changes, 12)}.")
+        parts = some_of(changes, 12)
+        lines.append(
+            f"Update of {lesson_id} from {place}: {parts}."
+            if result["status"] == "updated"
+            else f"Changed {place}: it differs from {lesson_id} in {parts}."
+        )
     if kept := result.get("kept"):
         lines.append(
             f"Kept against {place}: {some_of(kept, 12)} of {lesson_id}, "

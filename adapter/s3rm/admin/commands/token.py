@@ -6,7 +6,7 @@ import click
 
 from s3rm.admin.instance.credentials import TOKEN, TOKEN_HASH, new_secret, token_hash
 from s3rm.admin.instance.installation import Installation, data_option
-from s3rm.admin.system.private_files import read_env, update_env, write_private
+from s3rm.admin.system.private_files import read_env, write_private
 from s3rm.web.settings import NAMED_TOKEN_PREFIX, TOKEN_HASHES_FILE
 
 _SCRIPT = "manageTokens"
@@ -36,7 +36,8 @@ def add(installation: Installation, name: str, read_only: bool, handover: Path |
     if not _changes(installation, *options, stdin=token_hash(token)):
         raise click.ClickException(f"{name} already has a token. To replace it, revoke it first.")
     if handover:
-        update_env(handover, {"S3RM_MCP_URL": url, TOKEN: token})
+        # No lock on its folder: `scripts/lab` may hold one for this very command.
+        write_private(handover, f"S3RM_MCP_URL={url}\n{TOKEN}={token}\n")
     else:
         click.echo(token)
     click.echo(
