@@ -23,10 +23,10 @@ def test_an_embedded_wiki_moves_to_mariadb(new_stack, new_lab):
     lab.start()
 
     assert Wiki(lab.wiki_url).record(written["lesson_id"])["httpCode"] == 403
-    assert post_draft(lab.mcp_url, headers=bearer(named)) == "applied"
     researcher = Wiki(lab.wiki_url).log_in("Researcher", password)
     assert researcher.changes()[1] == records
     assert researcher.history(written["lesson_id"]) == history
+    assert post_draft(lab.mcp_url, headers=bearer(named)) == "applied"
     with connect_blocking(lab.mcp_url, old.token) as agent:
         replay = agent.call("create_lesson_draft", draft=request)
         assert replay["applied_revision_id"] == written["applied_revision_id"]
