@@ -1,13 +1,16 @@
 """An adapter starts from its saved copy, and serves only what the wiki has confirmed."""
 
+import asyncio
 import signal
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 from s3rm.mirror.copy_file import CopyFile
+from s3rm.retrieval.semantic.cache import CacheKey, VectorCache
 from support.mcp import connect_blocking, word
 from support.stack import free_ports, wait_for
 from support.wiki import Agent, Wiki
@@ -90,8 +93,13 @@ def test_neither_redacted_text_nor_a_lost_history_comes_back(new_stack, tmp_path
     with wiki.adapter(S3RM_STATE_DIR=state):
         pass
     assert secret.encode() in copy.read_bytes()
+    vectors = VectorCache(state / "vectors")
+    keys = [CacheKey(name, "observation", b"digest") for name in (lesson_id, "another")]
+    for key in keys:
+        vectors.store(key, np.eye(1, 4))
     with started(wiki, state):
         wiki.run("redact", "--yes", "--from-file", "-", stdin=secret)
+    assert [kept is not None for kept in asyncio.run(vectors.load(keys))] == [False, True]
     assert secret.encode() not in wait_for(lambda: copy.exists() and copy.read_bytes(), "a copy")
 
     with wiki.adapter(S3RM_STATE_DIR=tmp_path):

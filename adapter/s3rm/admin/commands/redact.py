@@ -42,7 +42,7 @@ def command(installation: Installation, from_file: Path | None, dry_run: bool, y
     # Also with no findings: caches and free pages can hold what the history no longer does.
     if not yes:
         click.confirm("Erase it, also from caches and free space? There is no undo.", abort=True)
-    redaction.erase(installation, text)
+    redaction.erase(installation, text, findings)
     database.of(installation).scrub()
 
     if any(map(redaction.needs_a_person, findings)):

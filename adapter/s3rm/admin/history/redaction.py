@@ -9,6 +9,8 @@ import click
 from s3rm.admin.instance.installation import Installation
 from s3rm.lesson_schema import Json
 from s3rm.mirror.copy_file import CopyFile
+from s3rm.retrieval.embedding.settings import CACHE_FOLDER
+from s3rm.retrieval.semantic import cache
 
 _CHUNK_BYTES = 1 << 20
 _PLACES = {"revisions": "revisions", "summaries": "summaries of", "logEntries": "log entries"}
@@ -30,12 +32,15 @@ def find(installation: Installation, text: str) -> list[Json]:
     return _run(installation, text, "--dry-run")
 
 
-def erase(installation: Installation, text: str) -> None:
+def erase(installation: Installation, text: str, findings: list[Json]) -> None:
+    state = Path(installation.settings.required("S3RM_STATE_DIR"))
     try:
         _run(installation, text)
     finally:
         # Afterwards, so that whatever an adapter saves next is without the text.
-        CopyFile(Path(installation.settings.required("S3RM_STATE_DIR"))).purge()
+        CopyFile(state).purge()
+        names = (finding["page"].partition(":")[2] for finding in findings if "page" in finding)
+        cache.purge(state / CACHE_FOLDER, names)
 
 
 def needs_a_person(finding: Json) -> bool:

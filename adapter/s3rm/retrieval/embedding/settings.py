@@ -8,6 +8,7 @@ from urllib.parse import urlsplit
 from s3rm.environment import Environment, SettingError
 from s3rm.retrieval.embedding.models import GRANITE, PINNED
 
+CACHE_FOLDER = "vectors"
 _UNKNOWN_MODEL_MIN_COSINE = 0.35
 _UNKNOWN_MODEL_TOKENS = 256
 
@@ -70,7 +71,7 @@ class EmbeddingSettings:
             batch_size=env.number("S3RM_EMBEDDING_BATCH_SIZE", 8, 1, 256),
             queue=env.number("S3RM_EMBEDDING_QUEUE", 32, 1, 1024),
             threads=env.number("S3RM_EMBEDDING_THREADS", 1, 1, 64),
-            cache_dir=Path(env.required("S3RM_STATE_DIR")) / "vectors" if cached else None,
+            cache_dir=Path(env.required("S3RM_STATE_DIR"), CACHE_FOLDER) if cached else None,
         )
 
 

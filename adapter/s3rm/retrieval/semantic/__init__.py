@@ -1,1 +1,1 @@
-"""Search by meaning. Imported only when a provider is set, to keep the adapter small."""
+"""Search by meaning. The adapter imports it only when a provider is set, to stay small."""

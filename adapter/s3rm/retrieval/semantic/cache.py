@@ -3,8 +3,9 @@
 import asyncio
 import logging
 import sqlite3
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import closing
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
@@ -15,6 +16,7 @@ from s3rm.retrieval.embedding.provider import ProviderError, Vectors, unit_vecto
 
 _Result = TypeVar("_Result")
 
+_FILE = "vectors.sqlite"
 _SCHEMA = """
     PRAGMA secure_delete = ON;
     PRAGMA synchronous = OFF;
@@ -76,7 +78,7 @@ class VectorCache:
     def _run(self, work: Callable[[sqlite3.Connection], _Result]) -> _Result | None:
         if self._folder is None:
             return None
-        path = self._folder / "vectors.sqlite"
+        path = self._folder / _FILE
         try:
             try:
                 with self._connect(path) as db:
@@ -104,6 +106,17 @@ class VectorCache:
         if self._connection:
             self._connection.close()
         self._connection = None
+
+
+def purge(folder: Path, lessons: Iterable[str]) -> None:
+    """Overwrites these Lessons' vectors, whether or not an adapter runs."""
+    if (path := folder / _FILE).exists():
+        try:
+            with closing(sqlite3.connect(path)) as db, db:
+                db.executescript(_SCHEMA)
+                db.executemany("DELETE FROM facets WHERE lesson = ?", zip(lessons))
+        except sqlite3.Error:
+            path.unlink(missing_ok=True)
 
 
 def _decoded(row: tuple[int, bytes] | None) -> Vectors | None:
