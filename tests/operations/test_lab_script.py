@@ -117,7 +117,7 @@ def test_root_imports_from_and_exports_to_its_private_folder(lab, checkout, stac
     assert title in (folder / "all.jsonl").read_text()
     add = ("s3rm", "token", "add", uuid.uuid4().hex, "--handover")
     assert lab(*add, "member.env", S3RM_DATA_DIR=stack.data_dir).returncode == 0
-    assert read_env(checkout / "member.env")["S3RM_MCP_TOKEN"].startswith("s3rm_")
+    assert read_env(tmp_path / "member.env")["S3RM_MCP_TOKEN"].startswith("s3rm_")
     assert "Only the current folder" in lab(*add, "/srv/member.env").stderr
     # Whatever else the command made, the services can change too.
     assert (folder / "all.jsonl").stat().st_uid == 33
