@@ -159,6 +159,27 @@ def fill(path):
                 raise
 
 
+def test_a_deferred_update_that_fills_the_disk_does_not_loop_for_ever(stack):
+    """The next test brings this about only now and then."""
+    script = """
+        $db = MediaWiki\\MediaWikiServices::getInstance()->getConnectionProvider()
+            ->getPrimaryDatabase();
+        $db->query( 'CREATE TEMPORARY TABLE filler (bytes)' );
+        $db->query( 'PRAGMA temp.max_page_count = 1' );
+        try {
+            DeferredUpdates::addCallableUpdate( static function () use ( $db ) {
+                $db->update( 'page', [ 'page_random' => 0.5 ], [ 'page_id' => 1 ] );
+                $db->query( "INSERT INTO filler VALUES ('" . str_repeat( 'x', 9000 ) . "')" );
+            } );
+        } catch ( Exception $error ) {
+            MWExceptionHandler::rollbackPrimaryChangesAndLog( $error );
+        }
+    """
+    errors = stack.maintenance("eval", stdin=" ".join(script.split())).stderr
+    assert "disk is full" in errors
+    assert "Maximum execution time" in errors
+
+
 def test_a_full_disk_loses_nothing(small_disk, tmp_path):
     stack = Stack(small_disk)
     stack.log = tmp_path / "up.log"
