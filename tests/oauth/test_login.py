@@ -1,7 +1,6 @@
 """From the first 401 to an authorisation code."""
 
 import re
-import shutil
 from contextlib import contextmanager
 from html import unescape
 from urllib.parse import urlsplit
@@ -10,8 +9,8 @@ import pytest
 from anyio.to_thread import run_sync
 from mcp.client.auth import OAuthClientProvider
 from mcp.shared.auth import AuthorizationCodeResult, OAuthClientMetadata
-from playwright.sync_api import sync_playwright
 
+from support.browser import CHROMIUM, running_chromium
 from support.loopback import serving
 from support.mcp import HTTP, connect, post_rpc
 from support.oauth import (
@@ -44,9 +43,8 @@ class Storage:
 
 @contextmanager
 def chromium_page(locale):
-    with sync_playwright() as playwright:
-        flags = ["--no-proxy-server", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=flags)
+    flags = ["--no-proxy-server", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
+    with running_chromium(*flags) as browser:
         page = browser.new_page(locale=locale)
         page.set_default_timeout(120_000)
         yield page
@@ -65,7 +63,7 @@ def through_chromium(url):
 @pytest.mark.anyio
 @pytest.mark.parametrize(("mode", "visit"), [("auto", through_chromium), ("legacy", browse)])
 async def test_the_official_client_logs_in_and_writes(server, github, mode, visit):
-    if visit is through_chromium and not shutil.which("chromium"):
+    if visit is through_chromium and not CHROMIUM:
         pytest.skip("Chromium is not installed")
     outcome = {}
 
@@ -126,7 +124,6 @@ def test_allowlists(client, github, login, membership, allowed):
     assert github.issued[-1] not in github.live
 
 
-@pytest.mark.skipif(not shutil.which("chromium"), reason="Chromium is not installed")
 @pytest.mark.parametrize(("locale", "remedy"), [("en-GB", "invitation"), ("ko-KR", "조직 초대")])
 def test_a_refused_person_learns_the_account_and_the_remedy(client, github, locale, remedy):
     github.login = "<i>stranger{0}"

@@ -7,6 +7,9 @@ from urllib.parse import urlencode
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+# The shell is the same engine without the windows, at less than half the processor time.
+_PROGRAMS = ("chromium-headless-shell", "chromium", "chromium-browser")
+CHROMIUM = next(filter(None, map(shutil.which, _PROGRAMS)), None)
 OFFLINE = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
 PATIENCE_MS = 90_000
 expect.set_options(timeout=PATIENCE_MS)
@@ -23,12 +26,11 @@ AWKWARD_LINE = "I/O 스케줄러: a | b#c <b>x</b> [[Age::42]] {{a}} ''i'' \"q\"
 
 
 @contextmanager
-def running_chromium():
-    program = shutil.which("chromium") or shutil.which("chromium-browser")
-    if not program:
+def running_chromium(*flags):
+    if not CHROMIUM:
         pytest.skip("chromium is not installed")
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program, args=OFFLINE)
+        yield playwright.chromium.launch(executable_path=CHROMIUM, args=[*OFFLINE, *flags])
 
 
 class Researcher:
