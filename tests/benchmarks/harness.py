@@ -22,7 +22,7 @@ def load(stack, lessons, *, render=True):
 
 
 def finish_jobs(stack):
-    while int(stack.maintenance("showJobs", check=True).stdout):
+    while stack.has_jobs():
         time.sleep(1)
 
 

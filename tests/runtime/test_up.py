@@ -102,7 +102,7 @@ def test_children_are_restarted_and_never_outlive_it(new_stack):
 def test_the_job_runner_closes_its_connections(new_stack):
     stack = new_stack("--demo")
     [runner] = [pid for pid, line in children(stack).items() if "runJobLoop" in line]
-    wait_for(lambda: not int(stack.maintenance("showJobs", check=True).stdout), "the jobs")
+    wait_for(lambda: not stack.has_jobs(), "the jobs")
     files = Path(f"/proc/{runner}/fd")
     assert len(list(files.iterdir())) < 100
 

@@ -143,6 +143,11 @@ class Deployment:
         """Runs one of the extension's or MediaWiki's scripts, and returns the finished process."""
         return self.installation.maintenance(script, *map(str, args), stdin=stdin, check=check)
 
+    def has_jobs(self):
+        """By listing them, since MediaWiki remembers their number for half a minute."""
+        listing = ("--list", "--status=unclaimed", "--limit=1")
+        return bool(self.maintenance("showJobs", *listing, check=True).stdout)
+
     def s3rm(self, *args, stdin="", **settings):
         return run_s3rm(
             *args, stdin=stdin, S3RM_DATA_DIR=self.data_dir, **self._software | settings

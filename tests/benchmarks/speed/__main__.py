@@ -169,6 +169,7 @@ def new_wiki(server, running, source=None, **settings):
     if source:
         source.stop()
         migrate(source.installation, stack.installation, replace=False)
+        stack.token = source.token
     finish_jobs(stack.start())
     return stack
 
