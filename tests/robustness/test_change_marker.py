@@ -63,10 +63,20 @@ class Subject:
             try:
                 yield title
             finally:
-                os.kill(pid, signal.SIGKILL)
+                # The first process of PHP's own server serves too, and takes the others with it.
+                if os.getpgid(pid) == pid:
+                    kill_the_web_server(self.stack)
+                else:
+                    os.kill(pid, signal.SIGKILL)
             with suppress(requests.RequestException):
                 saving.result()
         done["injected faults"] += 1
+
+
+def kill_the_web_server(stack):
+    kill(stack.process, "router.php")
+    wait_for(lambda: probes.answers(f"{stack.wiki_url}/api.php"), "the wiki")
+    wait_for(lambda: probes.answers(stack.mcp_url.replace("/mcp", "/readyz")), "the adapter")
 
 
 def marker_of(stack):
@@ -124,9 +134,7 @@ def test_a_writer_dies_at_each_step(request, topology, _round):
         lesson.assert_a_save_shows()
     if topology == "embedded":
         # PHP's own server replaces no worker.
-        kill(stack.process, "router.php")
-        wait_for(lambda: probes.answers(f"{stack.wiki_url}/api.php"), "the wiki")
-        wait_for(lambda: probes.answers(stack.mcp_url.replace("/mcp", "/readyz")), "the adapter")
+        kill_the_web_server(stack)
 
 
 @pytest.mark.parametrize("_round", range(effort(1, 10)))
