@@ -1,7 +1,7 @@
 """Drives the ten tools and people's edits, and compares each reply with the model."""
 
 from datetime import timedelta
-from itertools import cycle
+from itertools import count, cycle
 
 import hypothesis
 import pytest
@@ -46,10 +46,11 @@ RARELY = st.sampled_from([False, False, False, True])
 
 
 class Writing(RuleBasedStateMachine):
-    def __init__(self, agents, person, admin):
+    def __init__(self, agents, people, admin):
         """`agents` are by the name of their token, which is empty for the shared one."""
         super().__init__()
-        self.agent, self.person, self.admin = agents[""], person, admin
+        self.agent, self.people, self.admin = agents[""], people, admin
+        self.person = next(people)
         # They take turns, so a retry often comes with the other token.
         self.writers = cycle(agents.items())
         self.model = Memory()
@@ -67,8 +68,8 @@ class Writing(RuleBasedStateMachine):
             applied = self.model.replayed_revision(lesson_id, operation_id, (tool, arguments))
             lesson = None if applied else predict()
         except RefusedError as refused:
-            [code] = refused.args
-            assert reply.get("code") == code, f"expected {code}: {reply}"
+            codes = refused.args
+            assert reply.get("code") in codes, f"expected {' or '.join(codes)}: {reply}"
             return
         status = "replayed" if applied else "applied" if lesson else "unchanged"
         assert reply.get("status") == status, f"expected {status}: {reply}"
@@ -224,6 +225,7 @@ class Writing(RuleBasedStateMachine):
 class Editing(Writing):
     def existing(self, slot):
         done["operations against the model"] += 1
+        self.person = next(self.people)
         lesson_id = list(self.model.lessons)[slot % len(self.model.lessons)]
         return lesson_id, self.model.copy_of(lesson_id)
 
@@ -403,14 +405,15 @@ def compare_with_model(stack, *, examples, steps, seed=None):
         suppress_health_check=list(HealthCheck),
     )
     name = mcp.word()
+    # A new person now and then, since one may save only 45 times a minute through the API.
+    people = (person for _ in count() for person in [Wiki.new_person(stack)] * 20)
     with (
         mcp.connect_blocking(stack.mcp_url, stack.token) as shared,
         mcp.connect_blocking(stack.mcp_url, stack.run("token", "add", name).strip()) as named,
     ):
 
         def machine():
-            # A new person each time, since one may edit only 90 times a minute.
-            return WritingAndReading({"": shared, name: named}, Wiki.new_person(stack), admin)
+            return WritingAndReading({"": shared, name: named}, people, admin)
 
         seeded = machine if seed is None else hypothesis.seed(seed)(machine)
         run_state_machine_as_test(seeded, settings=options)

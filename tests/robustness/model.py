@@ -189,10 +189,18 @@ class Memory:
             raise RefusedError("already_exists")
         lesson = Lesson(core, topics)
         lesson.add_evidence(evidence, log)
+        # The contract gives no order to these two, so a draft with both faults may get either.
+        faults = []
         if receipt:
-            lesson.add_receipt(evidence["evidence_id"], receipt)
+            try:
+                lesson.add_receipt(evidence["evidence_id"], receipt)
+            except RefusedError as misquoted:
+                faults += misquoted.args
+                lesson.add_receipt(evidence["evidence_id"], receipt | {"quote": log})
         if core["confidence"] == "high" and set(CLAIMS) - lesson.backed(lesson.evidence):
-            raise RefusedError("insufficient_evidence")
+            faults.append("insufficient_evidence")
+        if faults:
+            raise RefusedError(*faults)
         return lesson
 
     def link(self, source, relation, target):

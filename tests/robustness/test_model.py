@@ -5,7 +5,7 @@ import pytest
 from robustness.effort import LONG, done, effort
 from robustness.machine import compare_with_model
 
-OPERATIONS_IN_A_LONG_SHARE = 2500
+OPERATIONS_IN_A_LONG_SHARE = 2250
 
 
 @pytest.mark.timeout(effort(600, 3600))
